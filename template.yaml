@@ -117,8 +117,7 @@ Resources:
           SEARCH_TOOLS: !Ref Tools
           SEARCH_ALLOWED_ORIGINS: !Ref AllowedOrigins
           SEARCH_OAUTH: !Ref OAuth
-          SEARCH_RESOLVE_MACHINE: !Ref ResolveMachine
-          SEARCH_RESEARCH_MACHINE: !Ref ResearchMachine
+          SEARCH_JOB_MACHINE: !Ref JobMachine
           # Empty means unset. `sam local` takes from env.json only the names that are declared here.
           SERPER_MCP_AUTH_TOKEN: ""
           SERPER_API_KEY: ""
@@ -176,20 +175,11 @@ Resources:
         - {AttributeName: sk, KeyType: RANGE}
       TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
 
-  ResolveMachine:
+  JobMachine:
     Type: AWS::Serverless::StateMachine
     Properties:
       Type: STANDARD
-      DefinitionUri: functions/jobs/resolve.asl.json
-      DefinitionSubstitutions:
-        JobFunctionArn: !GetAtt JobFunction.Arn
-      Role: !GetAtt MachineRole.Arn
-
-  ResearchMachine:
-    Type: AWS::Serverless::StateMachine
-    Properties:
-      Type: STANDARD
-      DefinitionUri: functions/jobs/research.asl.json
+      DefinitionUri: functions/jobs/job.asl.json
       DefinitionSubstitutions:
         JobFunctionArn: !GetAtt JobFunction.Arn
       Role: !GetAtt MachineRole.Arn
@@ -250,7 +240,7 @@ Resources:
                 Resource: !GetAtt EndpointLogs.Arn
               - Effect: Allow
                 Action: states:StartExecution
-                Resource: [!Ref ResolveMachine, !Ref ResearchMachine]
+                Resource: !Ref JobMachine
 
   JobRole:
     Type: AWS::IAM::Role

@@ -1,6 +1,6 @@
 import pytest
 
-from searchport.dates import iso_date
+from searchport.util.dates import iso_date
 from tests.support.virtual_time import EPOCH
 
 

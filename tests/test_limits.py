@@ -9,10 +9,10 @@ from bisect import bisect_right
 import httpx
 import pytest
 
-from searchport.aws import Aws
 from searchport.server.app import build_app
 from searchport.store.dynamodb import PART_BYTES, DynamoStore
 from searchport.store.protocol import encode
+from searchport.util.aws import Aws
 from tests.support import aws
 from tests.support.events import rpc
 from tests.support.pdfs import pdf

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchport import urls
+from searchport.util import urls
 
 word = st.text("abcXYZ019-_%2F+", min_size=1, max_size=6)
 pairs = st.lists(st.tuples(word, word).map("=".join), max_size=4)

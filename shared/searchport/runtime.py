@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from searchport.access.keys import Keys
 from searchport.access.prices import MICROS
-from searchport.aws import Aws
 from searchport.call import Call, Report
-from searchport.clock import MINUTE, Clock
 from searchport.errors import SearchportError
 from searchport.settings import Settings
 from searchport.store.protocol import Store
+from searchport.util.aws import Aws
+from searchport.util.clock import MINUTE, Clock
 
 if TYPE_CHECKING:
     import httpx

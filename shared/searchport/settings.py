@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from searchport import urls
 from searchport.errors import BadInput
+from searchport.util import urls
 
 # Providers name their own key and address, so that adding one does not touch this file.
 _PROVIDER_VARIABLE = re.compile(r"\w+_(?:API_KEY|SEARCH_TOKEN|BASE_URL)|EMBEDDING_SERVER_URL")
@@ -104,8 +104,7 @@ class Settings(BaseModel):
     search_data_dir: Path | None = Field(None, description="Folder of the SQLite file. Unset: the user's data folder")
     search_table: str | None = Field(None, description="DynamoDB table to use in place of SQLite")
     search_secrets_path: str | None = Field(None, description="Set by the stack: SSM path of the provider keys")
-    search_resolve_machine: str | None = Field(None, description="Set by the stack: the resolve state machine")
-    search_research_machine: str | None = Field(None, description="Set by the stack: the research state machine")
+    search_job_machine: str | None = Field(None, description="Set by the stack: the state machine that runs jobs")
     search_metrics: bool = Field(False, description="Set by the stack: emit CloudWatch metrics")
     aws_sam_local: bool = Field(False, description="Set by `sam local`: use SQLite and make no AWS call")
 

@@ -69,7 +69,7 @@ class Rig(ExitStack):
 
     def endpoint_with_jobs(self):
         """Both functions, with a loop here in place of Step Functions."""
-        machines = dict.fromkeys(("SEARCH_RESOLVE_MACHINE", "SEARCH_RESEARCH_MACHINE"), "machine")
+        machines = {"SEARCH_JOB_MACHINE": "machine"}
         self.variables |= machines | {"AWS_ENDPOINT_URL_SFN": f"{self.upstream.url}/states"}
         endpoint = self.endpoint()
         endpoint.jobs = self.enter_context(closing(Function("jobs", self.variables)))

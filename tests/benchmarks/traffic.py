@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from samtranslator.yaml_helper import yaml_parse
 
-from searchport.aws import Aws
+from searchport.util.aws import Aws
 from tests.benchmarks import stand_ins
 from tests.benchmarks.report import Table, figure
 from tests.benchmarks.rig import Rig

@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import product
 from statistics import median
 
-from searchport.text import word_count
+from searchport.util.text import word_count
 from tests.benchmarks import traffic
 from tests.benchmarks.passages import publish
 from tests.benchmarks.report import Table, figure, milliseconds

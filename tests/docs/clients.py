@@ -1,11 +1,11 @@
 """Writes docs/clients.md from the table behind `searchport connect`. Run `python -m tests.docs.clients`."""
 
-from searchport.access import grants, registrations
 from searchport.access.keys import TRUST_SECONDS
 from searchport.cli.client_table import CLIENTS
 from searchport.cli.clients import PLACEHOLDER
-from searchport.clock import DAY, MINUTE
-from searchport.server.oauth import MAX_BYTES
+from searchport.server.oauth import grants, registrations
+from searchport.server.oauth.routes import MAX_BYTES
+from searchport.util.clock import DAY, MINUTE
 from tests.support.reference import ROOT
 
 PATH = ROOT / "docs" / "clients.md"

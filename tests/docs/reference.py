@@ -7,8 +7,8 @@ from searchport.providers.embeddings import Embedder
 from searchport.providers.models import MODELS
 from searchport.providers.registry import READERS, SEARCHERS
 from searchport.settings import Settings
-from searchport.tools.arguments import specs
 from searchport.tools.catalog import DEFAULT
+from searchport.tools.fields import specs
 from tests.support.reference import ROOT
 
 

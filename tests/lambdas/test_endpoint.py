@@ -5,8 +5,8 @@ import pytest
 from botocore.exceptions import ClientError
 from botocore.session import Session
 
-from searchport.clock import MINUTE
 from searchport.lambdas import endpoint
+from searchport.util.clock import MINUTE
 from tests.support.events import api_event, lambda_context, rpc
 from tests.support.lambdas import Caller
 from tests.support.reference import reference
@@ -98,7 +98,7 @@ def test_a_functions_role_reaches_its_own_stack_and_nothing_else(cloud, stack):
         ("dynamodb", "scan", {"TableName": stack.outputs["TableName"]}),
         ("ssm", "get_parameters_by_path", {"Path": other.outputs["SecretsPath"]}),
         ("ssm", "put_parameter", {"Name": f"{stack.outputs['SecretsPath']}/X", "Value": "x"}),
-        ("stepfunctions", "start_execution", {"stateMachineArn": stack.ids["ResolveMachine"]}),
+        ("stepfunctions", "start_execution", {"stateMachineArn": stack.ids["JobMachine"]}),
     ):
         client = session.create_client(service)
         with pytest.raises(ClientError) as refusal:

@@ -5,8 +5,8 @@ import tempfile
 
 import pytest
 
-from searchport.aws import Aws
 from searchport.lambdas import endpoint, jobs
+from searchport.util.aws import Aws
 from tests.support.events import api_event, rpc
 from tests.support.lambdas import Caller
 from tests.support.loopback import upstream
@@ -70,7 +70,9 @@ def test_listing_tools_and_a_plain_search_load_no_more_than_they_need(tmp_path):
             [sys.executable, "-c", _LOADED], input=events, text=True, env=variables, cwd=ROOT
         )
     listing, searching = (set(line.split()) for line in output.splitlines() if line.startswith("loaded"))
-    assert not listing & {"httpx", "searchport.services", "searchport.providers.models", "searchport.jobs.research"}
-    assert "searchport.providers.serper" in searching
-    assert not searching & {"Stemmer", "searchport.providers.models", "searchport.jobs.citations"}
-    assert not searching & (HTML_AND_PDF | {"pycountry", "searchport.pages.html_page", "searchport.pages.pdf"})
+    assert not listing & {"httpx", "searchport.services", "searchport.providers.models", "searchport.research.steps"}
+    assert "searchport.providers.apis.serper" in searching
+    assert not searching & {"Stemmer", "searchport.providers.models", "searchport.citations"}
+    assert not searching & (
+        HTML_AND_PDF | {"pycountry", "searchport.pages.formats.html.page", "searchport.pages.formats.pdf"}
+    )

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from searchport.jobs.research import Research
 from searchport.jobs.runners import StepFunctionsRunner
 from searchport.lambdas import jobs
+from searchport.research.steps import Research
 from tests.support.product import Product
 from tests.support.web import article, body_of, chat, goto, keys, organic, serper_reply
 
@@ -67,8 +67,8 @@ def locally(web, folder, tool, **arguments):
 @pytest.mark.parametrize(
     ("tool", "resource", "arguments", "steps"),
     [
-        ("resolve_links", "ResolveMachine", {"links": [goto("a"), goto("b")]}, "resolve"),
-        ("deep_research", "ResearchMachine", {"query": QUESTION, "depth": "basic"}, "plan search resolve read write"),
+        ("resolve_links", "JobMachine", {"links": [goto("a"), goto("b")]}, "resolve"),
+        ("deep_research", "JobMachine", {"query": QUESTION, "depth": "basic"}, "plan search resolve read write"),
     ],
 )
 def test_a_machine_finishes_its_job_with_the_local_runners_result(
@@ -88,7 +88,7 @@ def test_retry_after_is_spent_in_a_wait_state(stack, connect, web):
     job = caller.finished(caller.json("resolve_links", links=[goto("a"), goto("b")]))
     assert [each["url"] for each in job["result"]["links"]] == ["https://a.example/page", "https://b.example/page"]
     states = ["RunStep", "WhatNext", "Wait", "RunStep", "WhatNext", "Done"]
-    assert stack.ended("ResolveMachine", job["job_id"]) == ("SUCCEEDED", states)
+    assert stack.ended("JobMachine", job["job_id"]) == ("SUCCEEDED", states)
 
 
 def test_a_step_that_fails_once_is_tried_again(stack, connect):
@@ -108,7 +108,7 @@ def test_a_step_that_fails_three_times_ends_the_job_with_its_cause_and_what_was_
     assert job["status"] == "partial" and job["result"]["sources"]
     assert "the write step failed (" in job["progress"]
     assert ["error" in event for event in stack.steps if event["step"] == "write"] == [False, False, False, True]
-    status, states = stack.ended("ResearchMachine", job["job_id"])
+    status, states = stack.ended("JobMachine", job["job_id"])
     assert (status, states[-2:]) == ("FAILED", ["EndJob", "Failed"])
 
 
@@ -118,8 +118,8 @@ def test_an_aborted_execution_ends_the_job_with_what_was_gathered(stack, connect
     job = caller.json("resolve_links", links=[goto("a"), goto("b")], wait_seconds=0)
     while "asking again" not in job["progress"]:
         job = caller.json("get_job", job_id=job["job_id"], wait_seconds=0.1)
-    stack.cloud.call("stepfunctions", "stop_execution", executionArn=stack.execution("ResolveMachine", job["job_id"]))
-    assert stack.ended("ResolveMachine", job["job_id"])[0] == "ABORTED"
+    stack.cloud.call("stepfunctions", "stop_execution", executionArn=stack.execution("JobMachine", job["job_id"]))
+    assert stack.ended("JobMachine", job["job_id"])[0] == "ABORTED"
     clock.ahead = StepFunctionsRunner.grace + 5
     job = caller.finished(job)
     assert job["status"] == "partial" and "aborted" in job["progress"]

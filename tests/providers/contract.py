@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
-from searchport.dates import Freshness
-from searchport.locales import Language
 from searchport.providers.exchange import Reply
 from searchport.providers.query import Query
 from searchport.providers.registry import READERS, SEARCHERS
 from searchport.routing.sender import read_reply
 from searchport.settings import Settings
+from searchport.util.dates import Freshness
+from searchport.util.locales import Language
 
 # 2027-01-15 08:00 UTC.
 NOW = 1_800_000_000.0

@@ -10,15 +10,15 @@ import pytest
 from botocore.stub import Stubber
 
 from searchport.access.prices import Prices
-from searchport.aws import Aws
 from searchport.errors import Failure, ProviderError
 from searchport.providers.exchange import AwsCall
 from searchport.providers.query import FILTERS, Query
 from searchport.providers.registry import READERS, SEARCHERS
 from searchport.providers.results import SNIPPET_CHARS
 from searchport.routing.sender import read_reply
-from searchport.routing.wire import Wire
+from searchport.routing.transport import Transport
 from searchport.settings import Settings
+from searchport.util.aws import Aws
 from tests.providers.contract import KEY, NOW, PAGE, answer, encoded, every_filter, fixture, reader, search, searcher
 
 NAMES = [cls.name for cls in SEARCHERS]
@@ -57,7 +57,7 @@ class Arrived(list):
 async def play(name, exchange, target, sent, body):
     """Sends the exchange through `Wire`, checks what arrived, and gives the reply."""
     aws, arrived = Aws(), Arrived(body)
-    wire = Wire(aws, lambda: NOW, httpx.MockTransport(arrived))
+    wire = Transport(aws, lambda: NOW, httpx.MockTransport(arrived))
     try:
         if isinstance(exchange.request, AwsCall):
             service, operation = target.split()

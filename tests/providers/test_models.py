@@ -3,14 +3,14 @@ import json
 import pytest
 from botocore.stub import Stubber
 
-from searchport.aws import Aws
 from searchport.errors import Failure, ProviderError
 from searchport.providers.embeddings import Embedder
 from searchport.providers.exchange import Reply
 from searchport.providers.models import Bedrock, Gemini, OpenRouter, Prompt
 from searchport.routing.sender import read_reply
-from searchport.routing.wire import Wire
+from searchport.routing.transport import Transport
 from searchport.settings import Settings
+from searchport.util.aws import Aws
 from tests.support.reference import reference
 
 PROMPT = Prompt("Be brief.", "2 + 2?", 100)
@@ -75,9 +75,9 @@ async def test_bedrock_is_called_as_its_service_model_requires():
             {"output": {"message": message}, "stopReason": "max_tokens", "usage": usage, "metrics": {"latencyMs": 1}},
         )
         stub.add_client_error("converse", "ThrottlingException", http_status_code=429)
-        completion = read_reply(model, exchange, await Wire(aws, float).send(exchange.request, 5))
+        completion = read_reply(model, exchange, await Transport(aws, float).send(exchange.request, 5))
         with pytest.raises(ProviderError, match="rate limited"):
-            read_reply(model, exchange, await Wire(aws, float).send(exchange.request, 5))
+            read_reply(model, exchange, await Transport(aws, float).send(exchange.request, 5))
     assert (completion.text, completion.cut_short) == ("4", True)
     aws.close()
 

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from searchport import urls
 from searchport.errors import Failure, ProviderError
+from searchport.util import urls
 from tests.providers.contract import PAGE, answer, reader, search
 from tests.support.reference import reference
 

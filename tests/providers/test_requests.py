@@ -2,10 +2,10 @@
 
 import pytest
 
-from searchport.dates import Freshness
 from searchport.errors import Failure, ProviderError
-from searchport.locales import country_code, language
 from searchport.providers.query import Query
+from searchport.util.dates import Freshness
+from searchport.util.locales import country_code, language
 from tests.providers.contract import NOW, PAGE, answer, fields, fixture, reader, search, searcher
 
 

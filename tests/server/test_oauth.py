@@ -15,7 +15,7 @@ from mcp.client.auth import OAuthClientProvider
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
-from searchport.access.grants import ACCESS_SECONDS
+from searchport.server.oauth.grants import ACCESS_SECONDS
 from tests.support.aws import client, create_table, moto_server
 from tests.support.events import api_event
 from tests.support.front import Instance

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from searchport.access.registrations import PER_ADDRESS, PER_PERIOD, PERIOD_SECONDS, UNUSED_SECONDS
+from searchport.server.oauth.registrations import PER_ADDRESS, PER_PERIOD, PERIOD_SECONDS, UNUSED_SECONDS
 from searchport.server.site import OAUTH_PATHS, RESOURCE_METADATA, SERVER_METADATA
 from tests.support.events import api_event
 from tests.support.product import stored_text
@@ -63,7 +63,7 @@ from tests.support.events import api_event, rpc
 handler = endpoint_handler({"SEARCH_OAUTH": "true", "SEARCH_DATA_DIR": sys.argv[1], "SERPER_MCP_AUTH_TOKEN": "k"})
 for event in (api_event(rpc("tools/list"), headers={"x-api-key": "k"}), api_event({}, path="/register")):
     status = handler(event, None)["statusCode"]
-    print(status, "searchport.server.oauth" in sys.modules or "searchport.access.grants" in sys.modules)
+    print(status, "searchport.server.oauth.routes" in sys.modules or "searchport.server.oauth.grants" in sys.modules)
 """
     ran = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True, check=True)
     assert ran.stdout.split() == ["200", "False", "400", "True"]

@@ -2,8 +2,8 @@ import base64
 
 import pytest
 
-from searchport.access.grants import CODE_SECONDS, REFRESH_SECONDS, REPEAT_SECONDS
 from searchport.access.keys import TRUST_SECONDS
+from searchport.server.oauth.grants import CODE_SECONDS, REFRESH_SECONDS, REPEAT_SECONDS
 from tests.support.product import stored_text
 from tests.support.sign_in import FORM, ORIGIN, App, answer_in
 

@@ -137,7 +137,7 @@ def test_research_runs_through_the_built_job_function(live):
     live.server.answers["serper"] = search
     job = live.caller.finished(live.caller.json("deep_research", query="tides and the moon", depth="basic"))
     assert job["status"] == "completed" and "is about tides and the moon" in job["result"]["report"]
-    assert live.deployment.ended("ResearchMachine", job["job_id"])[0] == "SUCCEEDED"
+    assert live.deployment.ended("JobMachine", job["job_id"])[0] == "SUCCEEDED"
 
 
 def test_it_reads_html_and_pdf_and_knows_countries(live):

@@ -2,15 +2,15 @@
 
 import pytest
 
-from searchport.jobs.research import Research
-from searchport.jobs.resolving import Resolve
 from searchport.jobs.runners import StepFunctionsRunner
-from searchport.tools.arguments import read_arguments
+from searchport.links.resolve import Resolve
+from searchport.research.steps import Research
+from searchport.tools.fields import read_arguments
 from searchport.tools.jobs import ResolveArguments
 from tests.support.template import machine, source
 
 
-@pytest.fixture(params=["ResolveMachine", "ResearchMachine"])
+@pytest.fixture(params=["JobMachine"])
 def graph(request):
     assert source()["Resources"][request.param]["Properties"]["Type"] == "STANDARD"
     return machine(request.param)
@@ -51,5 +51,5 @@ def test_throttles_are_retried_for_less_than_the_grace_and_other_errors_get_thre
 def test_a_machine_outlasts_the_longest_job():
     longest = read_arguments(ResolveArguments, {"max_wait_seconds": 3600})[0].max_wait_seconds
     grace = StepFunctionsRunner.grace
-    assert machine("ResolveMachine")["TimeoutSeconds"] > Resolve.seconds(None, {"max_wait": longest}) + grace
-    assert machine("ResearchMachine")["TimeoutSeconds"] > Research.seconds(None, {}) + grace
+    assert machine("JobMachine")["TimeoutSeconds"] > Resolve.seconds(None, {"max_wait": longest}) + grace
+    assert machine("JobMachine")["TimeoutSeconds"] > Research.seconds(None, {}) + grace

@@ -6,12 +6,12 @@ import random
 import pytest
 from botocore.exceptions import ClientError, ReadTimeoutError
 
-from searchport.aws import Aws
 from searchport.errors import StoreError
 from searchport.store.dynamodb import PART_BYTES, DynamoStore
-from searchport.store.memory import Memory
+from searchport.store.memory import LruCache
 from searchport.store.protocol import Item
 from searchport.store.sqlite import SqliteStore
+from searchport.util.aws import Aws
 from tests.support.aws import create_table, moto_server
 
 pytestmark = pytest.mark.real_time
@@ -171,7 +171,7 @@ def test_format_1_stays_readable_and_a_later_one_says_to_upgrade():
 
 
 def test_memory_drops_what_was_used_longest_ago_and_what_has_expired(clock):
-    memory = Memory(3, clock)
+    memory = LruCache(3, clock)
     memory.put("a", 1, 10)
     memory.put("b", 2, 10, weight=2)
     memory.get("a")

@@ -6,19 +6,19 @@ from contextlib import suppress
 
 import httpx
 
-from searchport import urls
-from searchport.dates import Freshness, iso_date
 from searchport.errors import SearchportError
-from searchport.jobs.prompts import queries_in
-from searchport.locales import country_code, language
-from searchport.pages.guard import carries_secret, clean_url
+from searchport.pages.fetch.guard import carries_secret, clean_url
 from searchport.providers.results import Result, extract
+from searchport.research.prompts import queries_in
 from searchport.search.fusion import fuse
-from searchport.text import from_html, from_markdown, one_line, word_count
-from searchport.tools.arguments import read_arguments
+from searchport.tools.fields import read_arguments
 from searchport.tools.jobs import ResolveArguments
 from searchport.tools.replies import untrusted
 from searchport.tools.search_arguments import SearchArguments
+from searchport.util import urls
+from searchport.util.dates import Freshness, iso_date
+from searchport.util.locales import country_code, language
+from searchport.util.text import from_html, from_markdown, one_line, word_count
 from tests.support.web import article, body_of, chat
 
 MB = 1_000_000

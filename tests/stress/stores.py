@@ -5,8 +5,8 @@ import random
 
 from botocore.exceptions import ClientError
 
-from searchport.aws import Aws
 from searchport.errors import StoreError
+from searchport.util.aws import Aws
 
 # About the longest that one DynamoDB operation takes with its retries.
 STALL_SECONDS = 4.0

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from searchport.text import tokens
+from searchport.util.text import tokens
 from tests.support.tokens import count
 from tests.support.web import article, body_of, chat, goto
 

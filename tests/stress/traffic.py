@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-from searchport.clock import DAY
 from searchport.runtime import Runtime
+from searchport.util.clock import DAY
 from tests.stress import sockets
 from tests.stress.calls import CALLERS
 from tests.stress.checks import Findings

@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
 
-from searchport.providers.serper_replies import ENDPOINTS
+from searchport.providers.apis.serper_replies import ENDPOINTS
 from tests.stress.calls import DOOMED, TAG, payer
 from tests.support.web import article, chat
 

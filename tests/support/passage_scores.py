@@ -3,9 +3,9 @@
 import json
 from collections import Counter
 
-from searchport.pages.passages import split
-from searchport.pages.ranking import Index
-from searchport.text import tokens, word_count
+from searchport.passages.bm25 import Index
+from searchport.passages.split import split
+from searchport.util.text import tokens, word_count
 from tests.support.reference import reference
 
 TARGETS = {"squad": 0.93, "covidqa": 0.85, "xquad_zh": 0.98}

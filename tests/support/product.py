@@ -8,7 +8,7 @@ from contextlib import closing
 from searchport.call import OWNER
 from searchport.runtime import Runtime
 from searchport.tools.catalog import menu
-from searchport.tools.invocation import invoke
+from searchport.tools.invoke import invoke
 from tests.support.virtual_time import clock
 from tests.support.web import BASE_URLS
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from searchport.errors import BadInput
-from searchport.tools.arguments import read_arguments, specs
 from searchport.tools.catalog import TOOLS
+from searchport.tools.fields import read_arguments, specs
 from searchport.tools.search_arguments import SearchArguments
 from searchport.tools.search_many import ManyArguments
 from tests.support.product import links, notes

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchport.text import tokens
 from searchport.tools.replies import part_end
+from searchport.util.text import tokens
 from tests.support.pdfs import pdf
 from tests.support.product import notes
 from tests.support.web import PUBLIC_ADDRESS, article, body_of, hang, html

@@ -4,8 +4,8 @@ import json
 import httpx
 import pytest
 
-from searchport.text import tokens
 from searchport.tools.search_arguments import auto_verbosity
+from searchport.util.text import tokens
 from tests.support.product import links, notes
 from tests.support.reference import reference
 from tests.support.web import article, body_of, hang, html, organic, serper_reply

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from searchport.access.prices import MICROS, dollars
 from searchport.call import Call, Caller
-from searchport.clock import DAY, Clock, moment, timestamp
 from searchport.errors import BudgetError, StoreError
 from searchport.store.protocol import Store
+from searchport.util.clock import DAY, Clock, moment, timestamp
 
 _GROUP = "usage"
 _KEEP = 397 * DAY

@@ -6,10 +6,10 @@ import secrets
 from dataclasses import asdict, dataclass, replace
 
 from searchport.call import OWNER, Caller
-from searchport.clock import Clock, timestamp
 from searchport.errors import BadInput
-from searchport.store.memory import Memory
+from searchport.store.memory import LruCache
 from searchport.store.protocol import Store, digest
+from searchport.util.clock import Clock, timestamp
 
 DEFAULT_DAILY_USD = 10.0
 # A revoked key or a changed cap is noticed within this many seconds.
@@ -35,7 +35,7 @@ class KeyRecord:
 class Keys:
     def __init__(self, store: Store, clock: Clock, owner_token: str | None = None) -> None:
         self._store, self._clock, self._owner_token = store, clock, owner_token
-        self._trusted = Memory[Caller](1000, clock)
+        self._trusted = LruCache[Caller](1000, clock)
         self._locked = owner_token is not None
 
     async def caller(self, key: str) -> Caller | None:

@@ -2,16 +2,16 @@ import click
 
 from searchport.cli.output import format_option, print_reply, print_rows
 from searchport.cli.stacks import administer, stack_options
-from searchport.clock import timestamp
 from searchport.errors import SearchportError
 from searchport.pages.cache import PAGES_GROUP, PageCache
-from searchport.pages.guard import clean_url
+from searchport.pages.fetch.guard import clean_url
 from searchport.pages.purchases import PURCHASES_GROUP
-from searchport.pages.similarity import VECTORS_GROUP
+from searchport.passages.embeddings import VECTORS_GROUP
 from searchport.runtime import Runtime
 from searchport.search.cache import CACHE_GROUP
-from searchport.tasks import gather
 from searchport.tools.replies import untrusted
+from searchport.util.aio import gather
+from searchport.util.clock import timestamp
 
 # Not `search_id`s or resolved links: callers were promised those, and jobs' results refer to them.
 _CACHES = {"searches": CACHE_GROUP, "pages": PAGES_GROUP, "vectors": VECTORS_GROUP, "failures": PURCHASES_GROUP}

@@ -11,10 +11,10 @@ import click
 from searchport.call import OWNER
 from searchport.errors import BadInput, SearchportError
 from searchport.runtime import Runtime
-from searchport.text import clip, one_line
 from searchport.tools.catalog import TOOLS, menu
-from searchport.tools.invocation import invoke
+from searchport.tools.invoke import invoke
 from searchport.tools.tool import Output
+from searchport.util.text import clip, one_line
 
 _POLL_FAILURES = 4
 CallTool = Callable[[str, Mapping[str, Any]], Awaitable[Output]]

@@ -5,14 +5,14 @@ from urllib.parse import parse_qsl, urlsplit
 
 import click
 
-from searchport import urls
 from searchport.cli.client_table import CLIENTS, Client
 from searchport.cli.environment import variables
 from searchport.cli.output import print_rows
 from searchport.cli.stacks import chosen_stack, stack_options, stack_words
 from searchport.errors import BadInput
 from searchport.settings import Settings
-from searchport.text import folded
+from searchport.util import urls
+from searchport.util.text import folded
 
 PLACEHOLDER = "YOUR_KEY"
 # Desktop apps have their own PATH, and start servers in other people's folders, which -P keeps off the import path.

@@ -10,9 +10,9 @@ from typing import TypeVar
 import click
 import platformdirs
 
-from searchport.aws import Aws
 from searchport.errors import BadInput
 from searchport.runtime import Runtime
+from searchport.util.aws import Aws
 
 T = TypeVar("T")
 

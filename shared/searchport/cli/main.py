@@ -6,7 +6,7 @@ import click
 
 from searchport import __version__
 from searchport.errors import BadInput, SearchportError
-from searchport.text import safe
+from searchport.util.text import safe
 
 # Section, then command: (its module in this package, what it does).
 SECTIONS = {
@@ -41,7 +41,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        from searchport.startup import paused_gc
+        from searchport.util.startup import paused_gc
 
         with paused_gc():
             command: click.Command = getattr(import_module(f"searchport.cli.{COMMANDS[cmd_name][0]}"), cmd_name)

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from searchport.text import one_line, safe
+from searchport.util.text import one_line, safe
 
 format_option = click.option(
     "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Form of the output."

@@ -19,13 +19,13 @@ from searchport.runtime import Runtime
 def providers(with_status: bool, form: str) -> None:
     async def rows(runtime: Runtime) -> list[dict[str, Any]]:
         click.secho(f"Store: {runtime.store.label}", err=True, dim=True)
-        roster = (await runtime.services()).roster
+        selector = (await runtime.services()).selector
         health = await _health(runtime) if with_status else {}
         return [
             {
                 "name": name,
-                "use": roster.unusable(name)
-                or (f"failover {roster.order.index(each) + 1}" if each in roster.order else "by name"),
+                "use": selector.unusable(name)
+                or (f"failover {selector.order.index(each) + 1}" if each in selector.order else "by name"),
                 **(
                     {fact: health.get(name, {}).get(fact) for fact in ("health", "usual_ms", "balance")}
                     if with_status
@@ -33,7 +33,7 @@ def providers(with_status: bool, form: str) -> None:
                 ),
                 "types": " ".join(sorted(each.types)),
             }
-            for name, each in roster.providers.items()
+            for name, each in selector.providers.items()
         ]
 
     stack = chosen_stack()

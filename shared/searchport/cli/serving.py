@@ -6,7 +6,7 @@ import click
 from searchport.cli.environment import run, variables
 from searchport.cli.main import env_file_option
 from searchport.runtime import Runtime
-from searchport.startup import import_sdk, paused_gc
+from searchport.util.startup import import_sdk, paused_gc
 
 
 @click.command()

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 import click
 
-from searchport import urls
 from searchport.access.keys import Keys
 from searchport.cli import callers
 from searchport.cli.clients import instructions
@@ -15,12 +14,13 @@ from searchport.cli.environment import config_file, run, variables
 from searchport.cli.main import env_file_option
 from searchport.cli.setup_checks import TEST_QUERY, check_keys
 from searchport.cli.stacks import Stack, aws_errors, find_stack, stack_words
-from searchport.clock import MINUTE
 from searchport.errors import SearchportError
 from searchport.runtime import NO_SECRETS_SECONDS, SECRETS_SECONDS, Runtime
-from searchport.search.roster import Roster
+from searchport.search.selection import ProviderSelector
 from searchport.settings import Settings
-from searchport.text import safe
+from searchport.util import urls
+from searchport.util.clock import MINUTE
+from searchport.util.text import safe
 
 # As in samconfig.toml.
 DEFAULT_STACK = "searchport"
@@ -72,7 +72,7 @@ async def _provide_keys(runtime: Runtime, stack: Stack, local: Mapping[str, str]
             f"Warm instances hold the older keys for up to {SECRETS_SECONDS / MINUTE:.0f} minutes, "
             "so the test search may still use those."
         )
-    order = Roster(Settings.read(stack.variables(), held, changed), runtime.clock).order
+    order = ProviderSelector(Settings.read(stack.variables(), held, changed), runtime.clock).order
     if all(provider.keyless for provider in order):
         _warn(
             "The stack has no provider key to search with, and the keyless engines mostly block AWS addresses. "

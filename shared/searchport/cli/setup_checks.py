@@ -13,7 +13,7 @@ from searchport.providers.models import MODELS, Model, Prompt
 from searchport.providers.query import Query
 from searchport.providers.registry import READERS, SEARCHERS
 from searchport.routing.sender import read_reply
-from searchport.routing.wire import Wire
+from searchport.routing.transport import Transport
 from searchport.runtime import Runtime
 from searchport.settings import Settings
 
@@ -36,14 +36,14 @@ async def check_keys(runtime: Runtime, variables: Mapping[str, str]) -> list[Che
     settings = Settings.read(variables)
     # Bedrock and AgentCore have no key, and are parameters of the stack.
     found = [kind for kind in _KINDS if kind.switch() in settings.provider_variables]
-    wire = Wire(runtime.aws, runtime.clock, runtime.transport)
+    wire = Transport(runtime.aws, runtime.clock, runtime.transport)
     try:
         return await asyncio.gather(*(_check(kind, settings, runtime, wire) for kind in found))
     finally:
         await wire.aclose()
 
 
-async def _check(kind: type[Provider], settings: Settings, runtime: Runtime, wire: Wire) -> Check:
+async def _check(kind: type[Provider], settings: Settings, runtime: Runtime, wire: Transport) -> Check:
     try:
         verdict = await _verdict(kind(settings, runtime.clock), wire)
     except BadInput as error:
@@ -57,7 +57,7 @@ async def _check(kind: type[Provider], settings: Settings, runtime: Runtime, wir
     return Check(kind.name, verdict, _related(kind, settings))
 
 
-async def _verdict(provider: Provider, wire: Wire) -> str:
+async def _verdict(provider: Provider, wire: Transport) -> str:
     balance = provider.balance()
     exchange = balance or _cheapest(provider)
     async with asyncio.timeout(_SECONDS):

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 import click
 
-from searchport.aws import Aws
 from searchport.cli.environment import run, variables
 from searchport.cli.main import env_file_option
 from searchport.errors import SearchportError
 from searchport.runtime import Runtime
+from searchport.util.aws import Aws
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])

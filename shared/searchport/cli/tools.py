@@ -14,11 +14,11 @@ from searchport.cli.main import env_file_option
 from searchport.cli.output import print_reply
 from searchport.errors import BadInput, SearchportError
 from searchport.runtime import Runtime
-from searchport.text import safe
-from searchport.tools.arguments import Spec, read_arguments, specs
 from searchport.tools.catalog import TOOLS
+from searchport.tools.fields import Spec, read_arguments, specs
 from searchport.tools.replies import dumps
 from searchport.tools.tool import Tool
+from searchport.util.text import safe
 
 _ALSO = {
     "num_results": ["--limit", "-n"],

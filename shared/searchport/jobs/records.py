@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from searchport.call import Caller
-from searchport.clock import DAY, Clock
 from searchport.errors import StoreError
 from searchport.store.protocol import Store
+from searchport.util.clock import DAY, Clock
 
 KEEP_SECONDS = 7 * DAY
 WORKING, COMPLETED, PARTIAL, FAILED, CANCELLED = "working", "completed", "partial", "failed", "cancelled"

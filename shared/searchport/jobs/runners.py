@@ -3,17 +3,16 @@
 import asyncio
 import json
 import logging
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Protocol
 
-from searchport.aws import Aws
 from searchport.call import Call
-from searchport.clock import MINUTE
 from searchport.errors import SearchportError, StoreError
 from searchport.jobs.records import Job
 from searchport.jobs.worker import STEP_SECONDS, Then, Worker
-from searchport.tasks import cancel
+from searchport.util.aio import cancel
+from searchport.util.aws import Aws
+from searchport.util.clock import MINUTE
 
 # As in the state machines.
 _TRIES = 3
@@ -37,15 +36,16 @@ class StepFunctionsRunner:
     # Longer than the state machines go on retrying a throttled function.
     grace: float = 4 * MINUTE
 
-    def __init__(self, aws: Aws, machines: Mapping[str, str]) -> None:
-        self._aws, self._machines = aws, machines
+    def __init__(self, aws: Aws, machine_arn: str) -> None:
+        self._aws = aws
+        self._machine_arn = machine_arn
 
     async def start(self, worker: Worker, job: Job) -> None:
         from botocore.exceptions import BotoCoreError, ClientError
 
         state = json.dumps({"job_id": job.id, "step": job.step, "wait": 0})
         # The name makes a repeated request start one execution.
-        params = {"stateMachineArn": self._machines[job.kind], "name": job.id, "input": state}
+        params = {"stateMachineArn": self._machine_arn, "name": job.id, "input": state}
         try:
             await self._aws.call("stepfunctions", "start_execution", params, attempts=3)
         except (BotoCoreError, ClientError) as error:

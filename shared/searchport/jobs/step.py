@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from searchport.call import Call
-from searchport.clock import Clock, moment
 from searchport.jobs.records import KEEP_SECONDS, Job, Records
 from searchport.store.protocol import Store, digest
+from searchport.util.clock import Clock, moment
 
 
 @dataclass(frozen=True)

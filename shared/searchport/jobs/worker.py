@@ -10,12 +10,12 @@ from functools import partial
 
 from searchport.access.budget import Budget, Reservation
 from searchport.call import Call, Report
-from searchport.clock import MINUTE, Clock
 from searchport.errors import SearchportError, StoreError
 from searchport.jobs.records import CANCELLED, FAILED, PARTIAL, Job, Records
 from searchport.jobs.step import End, Ended, Kind, Next, Step
 from searchport.store.protocol import Store
-from searchport.tasks import cancel
+from searchport.util.aio import cancel
+from searchport.util.clock import MINUTE, Clock
 
 # The job function's timeout is five minutes.
 STEP_SECONDS = 5 * MINUTE - 15

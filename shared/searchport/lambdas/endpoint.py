@@ -2,7 +2,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from searchport.startup import import_sdk, paused_gc
+from searchport.util.startup import import_sdk, paused_gc
 
 if TYPE_CHECKING:
     from searchport.runtime import Runtime

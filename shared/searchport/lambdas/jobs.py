@@ -6,7 +6,7 @@ from searchport.jobs.worker import Then
 from searchport.lambdas.endpoint import Handler
 from searchport.lambdas.telemetry import Telemetry
 from searchport.runtime import Runtime
-from searchport.text import clip, one_line
+from searchport.util.text import clip, one_line
 
 
 def jobs_handler(variables: Mapping[str, str]) -> Handler:

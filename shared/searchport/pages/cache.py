@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from searchport.call import Call
-from searchport.clock import DAY, HOUR, MINUTE, Clock
 from searchport.errors import StoreError
 from searchport.pages.document import Document
-from searchport.store.memory import Memory
+from searchport.store.memory import LruCache
 from searchport.store.protocol import Store, cached_value, digest
-from searchport.tasks import gather
+from searchport.util.aio import gather
+from searchport.util.clock import DAY, HOUR, MINUTE, Clock
 
 PAGES_GROUP = "page"
 READINGS_GROUP = "reading"
@@ -43,7 +43,7 @@ class Page:
 class PageCache:
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store, self._clock = store, clock
-        self._memory = Memory[Page](_CHARS_IN_MEMORY, clock)
+        self._memory = LruCache[Page](_CHARS_IN_MEMORY, clock)
 
     async def get(self, url: str) -> Page | None:
         return self._memory.get(url) or await self.stored(url)

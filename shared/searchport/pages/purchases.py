@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from searchport.call import Call
-from searchport.clock import MINUTE, Clock
 from searchport.errors import NoAnswer, PageError, SearchportError, StoreError
 from searchport.pages.cache import Page, PageCache
 from searchport.store.protocol import Store, digest
+from searchport.util.clock import MINUTE, Clock
 
 PURCHASES_GROUP = "page-purchase"
 _FAILURE_SECONDS = 10 * MINUTE

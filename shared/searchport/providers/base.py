@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from email.utils import mktime_tz, parsedate_tz
 from typing import ClassVar
 
-from searchport.clock import DAY, Clock
 from searchport.errors import Failure, ProviderError
 from searchport.providers.exchange import Exchange, Reply
 from searchport.providers.query import Query
 from searchport.providers.results import Article, Plan
 from searchport.settings import Settings
+from searchport.util.clock import DAY, Clock
 
 # How long a reader may spend on a page, so that its own answer arrives before we give up on it.
 READ_SECONDS = 15

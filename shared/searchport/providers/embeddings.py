@@ -7,7 +7,7 @@ from searchport.access.prices import Units
 from searchport.errors import Failure
 from searchport.providers.base import SelfHosted
 from searchport.providers.exchange import Exchange, Http, Reply
-from searchport.text import tokens
+from searchport.util.text import tokens
 
 # Suits every vendor's limit.
 BATCH = 96

@@ -9,7 +9,7 @@ from searchport.access.prices import Units
 from searchport.errors import Failure, ProviderError
 from searchport.providers.base import Provider
 from searchport.providers.exchange import AwsCall, Exchange, Http, Reply
-from searchport.text import safe, tokens
+from searchport.util.text import safe, tokens
 
 _MILLION = 1_000_000
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 
 from searchport.providers.exchange import Exchange
 from searchport.providers.query import Query
-from searchport.providers.results import Found, Plan
+from searchport.providers.results import Plan, ProviderPage
 
 
 def unpaged(
-    query: Query, ask: Callable[[int], Exchange[Found]], most: int, applied: set[str], notes: list[str]
+    query: Query, ask: Callable[[int], Exchange[ProviderPage]], most: int, applied: set[str], notes: list[str]
 ) -> Plan:
     """For an API that only gives its first results, `most` at the most. `ask` takes how many."""
     exchanges = [ask(min(query.end, most))] if query.start < most else []
@@ -17,7 +17,7 @@ def unpaged(
 
 def paged(
     query: Query,
-    ask: Callable[[int, int], Exchange[Found]],
+    ask: Callable[[int, int], Exchange[ProviderPage]],
     sizes: Iterable[int],
     applied: set[str],
     notes: list[str],

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from searchport.dates import Freshness
-from searchport.locales import Language
+from searchport.util.dates import Freshness
+from searchport.util.locales import Language
 
 TYPES = (
     "web",
@@ -72,7 +72,7 @@ class Query:
     orientation: str | None = None  # landscape, portrait or square
     color: str | None = None
     resolve_links: bool = True
-    # Where an earlier search left off: `{provider, rank, cursor}`, with the `Found.cursor` of its last page.
+    # Where an earlier search left off: `{provider, rank, cursor}`, with the `ProviderPage.cursor` of its last page.
     resume: Mapping[str, Any] | None = None
 
     @property

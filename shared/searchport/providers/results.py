@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from searchport import urls
-from searchport.dates import iso_date
 from searchport.errors import Failure, ProviderError
 from searchport.providers.exchange import Exchange, given
-from searchport.text import clip, from_html, from_markdown, one_line
+from searchport.util import urls
+from searchport.util.dates import iso_date
+from searchport.util.text import clip, from_html, from_markdown, one_line
 
 SNIPPET_CHARS = 300
 _TITLE_CHARS = 200
@@ -139,7 +139,7 @@ def rows(value: Any) -> list[Row]:
 
 
 @dataclass(frozen=True)
-class Found:
+class ProviderPage:
     """One page of a provider's answer."""
 
     results: list[Result]
@@ -147,7 +147,7 @@ class Found:
     blocks: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     # For a provider that pages by cursor: the request for the next page.
-    more: "Exchange[Found] | None" = None
+    more: "Exchange[ProviderPage] | None" = None
     # The same as JSON, where pages are paid for: it comes back in `Query.resume`, to save asking for them again.
     cursor: Mapping[str, Any] | None = None
 
@@ -157,8 +157,8 @@ class Found:
         results: Iterable[Result | None],
         blocks: Mapping[str, Any] | None = None,
         notes: Iterable[str] = (),
-        more: "Exchange[Found] | None" = None,
-    ) -> "Found":
+        more: "Exchange[ProviderPage] | None" = None,
+    ) -> "ProviderPage":
         """Drops ads and unusable rows. When no row is usable, the reply's shape has changed."""
         read = list(results)
         if read and not any(read):
@@ -172,7 +172,7 @@ class Plan:
     """How one provider would serve a query."""
 
     # Sent in parallel; their results are joined in this order. Empty when the provider cannot reach `query.start`.
-    exchanges: list[Exchange[Found]]
+    exchanges: list[Exchange[ProviderPage]]
     # The names from `query.FILTERS` that these requests apply if they are given. The rest each get a note.
     applied: set[str] = field(default_factory=set)
     # How many leading results come before `query.start`.

@@ -9,11 +9,11 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 from searchport.call import Call
-from searchport.clock import DAY, Clock
 from searchport.errors import StoreError
 from searchport.providers.base import Provider
-from searchport.routing.record import Record
+from searchport.routing.breaker import CircuitBreaker
 from searchport.store.protocol import Item, Store, digest
+from searchport.util.clock import DAY, Clock
 
 _GROUP = "health"
 _HEDGES_GROUP = "hedge"
@@ -24,7 +24,7 @@ _REFRESH_SECONDS = 1.0
 _BATCH = 5
 _MOST_UNSAVED = 100
 
-Change = Callable[[Record], None]
+Change = Callable[[CircuitBreaker], None]
 log = logging.getLogger(__name__)
 
 
@@ -32,14 +32,14 @@ log = logging.getLogger(__name__)
 class _Lane:
     """A stored record, and our changes to it that the store does not have yet."""
 
-    record: Record = field(default_factory=Record)
+    record: CircuitBreaker = field(default_factory=CircuitBreaker)
     version: str | None = None
     unsaved: list[Change] = field(default_factory=list)
     urgent: bool = False
     saving: bool = False
 
     def rebase(self, item: Item | None) -> None:
-        self.record, self.version = (Record(**item.value), item.version) if item else (Record(), None)
+        self.record, self.version = (CircuitBreaker(**item.value), item.version) if item else (CircuitBreaker(), None)
         for change in self.unsaved:
             change(self.record)
 
@@ -56,7 +56,7 @@ class Health:
         self._refreshed = 0.0
         self._refreshing = asyncio.Lock()
 
-    def record(self, lane: str) -> Record:
+    def record(self, lane: str) -> CircuitBreaker:
         return self._lanes[lane].record
 
     async def refresh(self) -> None:

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from searchport.call import Call
-from searchport.clock import Clock
 from searchport.providers.base import Provider
 from searchport.providers.exchange import Exchange
-from searchport.routing.errand import Errand
+from searchport.routing.breaker import CircuitBreaker
+from searchport.routing.context import RequestContext
+from searchport.routing.failover import Failover
 from searchport.routing.health import Health, lane_name
-from searchport.routing.pacing import Pacer
-from searchport.routing.race import Race
-from searchport.routing.record import Record
+from searchport.routing.rate_limit import RateLimiter
 from searchport.routing.route import Answer, Policy, Route
 from searchport.routing.sender import Sender
+from searchport.util.clock import Clock
 
 T = TypeVar("T")
 
 
 class Router:
-    def __init__(self, sender: Sender, health: Health, pacer: Pacer, clock: Clock) -> None:
-        self.health, self.pacer = health, pacer
+    def __init__(self, sender: Sender, health: Health, limiter: RateLimiter, clock: Clock) -> None:
+        self.health, self.limiter = health, limiter
         self._sender, self._clock = sender, clock
 
     async def first(
@@ -32,15 +32,15 @@ class Router:
         same `topic` usually take about as long.
         """
         await self.health.refresh()
-        errand = Errand(call, policy, subject, topic, self._sender, self.health, self.pacer, self._clock)
-        return await Race(errand, routes).run()
+        context = RequestContext(call, policy, subject, topic, self._sender, self.health, self.limiter, self._clock)
+        return await Failover(context, routes).run()
 
     async def one(self, call: Call, policy: Policy, provider: Provider, exchange: Exchange[T], subject: str) -> T:
         return (await self.first(call, policy, [Route(provider, [exchange])], subject)).values[0]
 
-    def record(self, provider: Provider, purpose: str) -> Record:
+    def breaker(self, provider: Provider, purpose: str) -> CircuitBreaker:
         return self.health.record(lane_name(provider, purpose))
 
-    def resting(self, provider: Provider, purpose: str, topic: str = "") -> float:
+    def cooldown_left(self, provider: Provider, purpose: str, topic: str = "") -> float:
         """The seconds left of the provider's rest, or 0 when it is in service."""
-        return self.record(provider, purpose).rest_left(topic, self._clock())
+        return self.breaker(provider, purpose).rest_left(topic, self._clock())

@@ -13,7 +13,7 @@ from searchport.call import Call
 from searchport.errors import BudgetError, Failure, ProviderError
 from searchport.providers.base import Provider
 from searchport.providers.exchange import Exchange, Reply
-from searchport.routing.wire import Wire
+from searchport.routing.transport import Transport
 
 T = TypeVar("T")
 # What reading a reply of the wrong shape raises.
@@ -38,8 +38,8 @@ def read_reply(provider: Provider, exchange: Exchange[T], reply: Reply) -> T:
 
 
 class Sender:
-    def __init__(self, wire: Wire, budget: Budget, prices: Prices) -> None:
-        self._wire, self._budget, self._prices = wire, budget, prices
+    def __init__(self, transport: Transport, budget: Budget, prices: Prices) -> None:
+        self._transport, self._budget, self._prices = transport, budget, prices
 
     @asynccontextmanager
     async def prepaid(
@@ -72,7 +72,7 @@ class Sender:
         charge = reservation.micros
         try:
             async with asyncio.timeout(timeout):
-                reply = await self._wire.send(exchange.request, timeout)
+                reply = await self._transport.send(exchange.request, timeout)
             charge = self._billed(exchange, reply, charge)
             return read_reply(provider, exchange, reply)
         except TimeoutError:

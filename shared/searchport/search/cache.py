@@ -14,13 +14,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from searchport.call import Call
-from searchport.clock import DAY, MINUTE, Clock
 from searchport.errors import BadInput, Failure, NoAnswer, ProviderError, SearchportError, StoreError
-from searchport.search.outcome import Outcome
-from searchport.store.memory import Memory
+from searchport.search.stored import StoredSearch
+from searchport.store.memory import LruCache
 from searchport.store.protocol import Store
-from searchport.tasks import gather
-from searchport.text import bare_id
+from searchport.util.aio import gather
+from searchport.util.clock import DAY, MINUTE, Clock
+from searchport.util.text import bare_id
 
 CACHE_GROUP = "search"
 RESULTS_GROUP = "result"
@@ -49,22 +49,22 @@ class _Lease:
     wanted: Wanted
     version: str | None
     # What is cached so far. It goes on serving meanwhile, and stays if the new search fails.
-    earlier: Outcome | None
+    earlier: StoredSearch | None
 
 
 class SearchCache:
     def __init__(self, store: Store, clock: Clock, ttl: float, in_memory: int) -> None:
         self._store, self._clock, self._ttl = store, clock, ttl
-        self._memory = Memory[Outcome](in_memory * 10, clock)
+        self._memory = LruCache[StoredSearch](in_memory * 10, clock)
 
-    async def by_id(self, search_id: str) -> Outcome:
+    async def by_id(self, search_id: str) -> StoredSearch:
         search_id = bare_id(search_id)
         item = await self._store.get(RESULTS_GROUP, search_id) if _ID.fullmatch(search_id) else None
         if item is None:
             raise BadInput("search_id: unknown or expired; search again")
-        return Outcome.load(item.value)
+        return StoredSearch.load(item.value)
 
-    async def keep(self, outcome: Outcome, seconds: float) -> None:
+    async def keep(self, outcome: StoredSearch, seconds: float) -> None:
         """Keeps a `search_id` alive for longer, unless its provider's terms have shortened its life."""
         if outcome.lifetime >= DAY:
             await self._store.put(RESULTS_GROUP, outcome.id, outcome, seconds)
@@ -73,10 +73,10 @@ class SearchCache:
         self,
         call: Call,
         wanted: Wanted,
-        search: Callable[[Outcome | None], Awaitable[Outcome]],
+        search: Callable[[StoredSearch | None], Awaitable[StoredSearch]],
         *,
         meanwhile: Callable[[], Awaitable[None]],
-    ) -> tuple[Outcome, bool]:
+    ) -> tuple[StoredSearch, bool]:
         """The outcome, and whether it came from the cache.
 
         `search` is given any cached outcome that it can build on. `meanwhile` shares the lease's round trip.
@@ -90,7 +90,7 @@ class SearchCache:
             found = _Lease(wanted, None, None)
         if isinstance(found, Wanted):
             return await self.get_or_search(call, found, search, meanwhile=meanwhile)
-        if isinstance(found, Outcome):
+        if isinstance(found, StoredSearch):
             self._remember(wanted.key, found)
             return found, True
         outcome = await self._holding(call, found, search(None if wanted.fresh else found.earlier))
@@ -98,7 +98,7 @@ class SearchCache:
         call.defer(self._save(wanted.key, outcome))
         return outcome, False
 
-    async def _save(self, key: str, outcome: Outcome) -> None:
+    async def _save(self, key: str, outcome: StoredSearch) -> None:
         # Kept a little while even with the cache off, for those who waited.
         ttl = max(self._fresh_for(outcome), LEASE_SECONDS)
         by_id, cached = await asyncio.gather(
@@ -113,24 +113,24 @@ class SearchCache:
         if error := by_id or cached:
             raise error
 
-    def _fresh_for(self, outcome: Outcome) -> float:
+    def _fresh_for(self, outcome: StoredSearch) -> float:
         ttl = min(self._ttl, outcome.lifetime, self._ttl if outcome.results and not outcome.partial else _BRIEFLY)
         return outcome.created + ttl - self._clock()
 
-    def _remember(self, key: str, outcome: Outcome) -> None:
+    def _remember(self, key: str, outcome: StoredSearch) -> None:
         # Briefly, so that another instance's refresh or `cache clear` soon shows here too.
         ttl = min(self._fresh_for(outcome), _BRIEFLY)
         self._memory.put(key, outcome, ttl, weight=max(10, len(outcome.results)))
 
     async def _found_or_lease(
         self, call: Call, wanted: Wanted, meanwhile: Callable[[], Awaitable[None]]
-    ) -> Outcome | _Lease | Wanted:
+    ) -> StoredSearch | _Lease | Wanted:
         """The outcome, or the right to search for it, or what to ask for instead."""
         asked, pause = self._clock(), 0.02
         item = await self._store.get(CACHE_GROUP, wanted.key, consistent=False)
         while True:
             entry: dict[str, Any] = item.value if item else {"outcome": None, "held_until": 0}
-            outcome = Outcome.load(entry["outcome"]) if entry["outcome"] else None
+            outcome = StoredSearch.load(entry["outcome"]) if entry["outcome"] else None
             current = outcome if outcome and self._fresh_for(outcome) > 0 else None
             if (
                 outcome
@@ -166,7 +166,7 @@ class SearchCache:
         ttl = max(LEASE_SECONDS, self._fresh_for(lease.earlier) if lease.earlier else 0)
         lease.version = await self._store.swap(CACHE_GROUP, lease.wanted.key, value, ttl, expect=lease.version)
 
-    async def _holding(self, call: Call, lease: _Lease, search: Awaitable[Outcome]) -> Outcome:
+    async def _holding(self, call: Call, lease: _Lease, search: Awaitable[StoredSearch]) -> StoredSearch:
         ended: asyncio.Future[BaseException | None] = asyncio.get_running_loop().create_future()
 
         async def keep() -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
-from searchport import urls
 from searchport.providers.results import Result
-from searchport.text import CJK
+from searchport.util import urls
+from searchport.util.text import CJK
 
 _RANK_OFFSET = 60
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+[+#]*")

@@ -10,27 +10,29 @@ from searchport.providers.query import Query
 from searchport.providers.results import Result
 from searchport.routing.route import Policy
 from searchport.routing.router import Router
-from searchport.search.asking import Served, ask
+from searchport.search.dispatch import Batch, ask
 from searchport.search.fusion import fuse
-from searchport.search.roster import Line
-from searchport.tasks import cancel
+from searchport.search.selection import FailoverChain
+from searchport.util.aio import cancel
 
 # Once one line has results, each of the others gets the time that it usually needs, within these bounds.
 _LEAST_SECONDS, _MOST_SECONDS = 1.5, 4.2
 _SPARE_SECONDS = 2.0
 
 
-async def fused(router: Router, policy: Policy, call: Call, lines: tuple[Line, ...], query: Query) -> Served:
+async def fused(router: Router, policy: Policy, call: Call, lines: tuple[FailoverChain, ...], query: Query) -> Batch:
     await router.health.refresh()
-    resting = [each for each in lines if all(router.resting(one, policy.purpose, query.type) for one in each.providers)]
+    resting = [
+        each for each in lines if all(router.cooldown_left(one, policy.purpose, query.type) for one in each.providers)
+    ]
     resting = [] if len(resting) == len(lines) else resting
     due: dict[str, float] = {}
 
-    async def one(line: Line) -> Served:
+    async def one(line: FailoverChain) -> Batch:
         has_spare, first = len(line.providers) > 1, line.providers[0]
         # A little past its patience, so that a provider which is cut off is also recorded as slow.
-        patience = router.record(first, policy.purpose).patience(query.type) + 0.1 + _SPARE_SECONDS * has_spare
-        seconds = router.pacer.wait(first) + min(max(patience, _LEAST_SECONDS), _MOST_SECONDS)
+        patience = router.breaker(first, policy.purpose).patience(query.type) + 0.1 + _SPARE_SECONDS * has_spare
+        seconds = router.limiter.wait(first) + min(max(patience, _LEAST_SECONDS), _MOST_SECONDS)
         due[line.name] = asyncio.get_running_loop().time() + seconds
         # The other lines already stand in for one that has no spare.
         return await ask(router, replace(policy, hedge=policy.hedge and has_spare, retries=0), call, line, query)
@@ -38,12 +40,12 @@ async def fused(router: Router, policy: Policy, call: Call, lines: tuple[Line, .
     parts = await together({line.name: one(line) for line in lines if line not in resting}, due)
     served = merged(list(parts.values()), fuse([each.results for each in parts.values()]))
     served.notes += [
-        f"left out {each.name}: {router.record(each.providers[0], policy.purpose).kind}" for each in resting
+        f"left out {each.name}: {router.breaker(each.providers[0], policy.purpose).kind}" for each in resting
     ]
     return replace(served, partial=served.partial or bool(resting))
 
 
-async def together(work: Mapping[str, Awaitable[Served]], due: Mapping[str, float] | None = None) -> dict[str, Served]:
+async def together(work: Mapping[str, Awaitable[Batch]], due: Mapping[str, float] | None = None) -> dict[str, Batch]:
     """Runs the parts in parallel and gives those that answered. The first one's notes name the others.
 
     Once any part has results, the rest are given up at their `due` times.
@@ -76,8 +78,8 @@ async def together(work: Mapping[str, Awaitable[Served]], due: Mapping[str, floa
     return parts
 
 
-def merged(parts: list[Served], results: list[Result]) -> Served:
-    return Served(
+def merged(parts: list[Batch], results: list[Result]) -> Batch:
+    return Batch(
         results,
         providers=list(dict.fromkeys(name for part in parts for name in part.providers)),
         asked=set.intersection(*(part.asked for part in parts)),

@@ -12,14 +12,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from searchport import __version__, urls
+from searchport import __version__
 from searchport.call import OWNER, Caller
 from searchport.errors import BadInput, StoreError
 from searchport.runtime import Runtime
-from searchport.server.protocol import build_server
+from searchport.server.mcp import build_server
 from searchport.server.site import OAUTH_PATHS, Site
 from searchport.server.visitors import SCOPE_KEY, Visitor
 from searchport.tools.catalog import menu
+from searchport.util import urls
 
 MAX_REQUEST_BYTES = 1_000_000
 # It may come twice: some clients add it to whatever was pasted.
@@ -60,7 +61,7 @@ class Endpoint:
         if path == "/mcp":
             return await self._admit(request)
         if self._runtime.settings.search_oauth and path in OAUTH_PATHS:
-            from searchport.server.oauth import oauth_app
+            from searchport.server.oauth.routes import oauth_app
 
             return oauth_app(self._runtime, OAUTH_PATHS[path])
         return _refusal(404, "Not found. The MCP endpoint is POST /mcp.")
@@ -89,7 +90,7 @@ class Endpoint:
         runtime = self._runtime
         if not runtime.settings.search_oauth:
             return None
-        from searchport.access.grants import Grants
+        from searchport.server.oauth.grants import Grants
 
         grants = Grants(runtime.store, runtime.clock, runtime.keys, Site.of(request, runtime).resource)
         grant = await grants.by_access_token(token)

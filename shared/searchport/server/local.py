@@ -4,10 +4,10 @@ import ipaddress
 import socket
 from collections.abc import Callable
 
-from searchport import urls
 from searchport.errors import BadInput
 from searchport.runtime import Runtime
-from searchport.server.protocol import build_server
+from searchport.server.mcp import build_server
+from searchport.util import urls
 
 
 async def serve_stdio(runtime: Runtime) -> None:

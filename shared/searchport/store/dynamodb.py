@@ -8,11 +8,11 @@ from typing import Any
 from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError
 from botocore.exceptions import ConnectionError as NotConnected
 
-from searchport.aws import Aws
-from searchport.clock import Clock
 from searchport.errors import StoreError
 from searchport.store.protocol import Item, encode, new_version
-from searchport.tasks import gather
+from searchport.util.aio import gather
+from searchport.util.aws import Aws
+from searchport.util.clock import Clock
 
 # An item holds 400 KB in all.
 PART_BYTES = 380_000

@@ -1,12 +1,12 @@
 from collections import OrderedDict
 from typing import Generic, TypeVar
 
-from searchport.clock import Clock
+from searchport.util.clock import Clock
 
 T = TypeVar("T")
 
 
-class Memory(Generic[T]):
+class LruCache(Generic[T]):
     """A bounded cache in front of the store. The entries used longest ago go first."""
 
     def __init__(self, capacity: int, clock: Clock) -> None:

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from searchport.clock import MINUTE, Clock
 from searchport.errors import StoreError
 from searchport.store.protocol import Item, encode, new_version
+from searchport.util.clock import MINUTE, Clock
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;

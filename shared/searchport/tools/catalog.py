@@ -7,7 +7,7 @@ from typing import Any
 
 from searchport.errors import BadInput
 from searchport.tools import chatgpt
-from searchport.tools.arguments import Spec, specs
+from searchport.tools.fields import Spec, specs
 from searchport.tools.jobs import DEEP_RESEARCH, GET_JOB, RESOLVE_LINKS
 from searchport.tools.rag import RAG
 from searchport.tools.refine import REFINE

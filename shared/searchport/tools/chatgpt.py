@@ -4,15 +4,15 @@ import re
 from dataclasses import MISSING, dataclass
 from typing import Any
 
-from searchport import urls
-from searchport.clock import timestamp
 from searchport.errors import BadInput
-from searchport.tools.arguments import text
+from searchport.tools.fields import text
 from searchport.tools.finding import find
 from searchport.tools.replies import MAX_CHARS, MAX_TOKENS, UNTRUSTED, dumps, fitted, part_end, tidy_notes
 from searchport.tools.scrape import open_page
 from searchport.tools.search_arguments import Filters, query_text, result_count
-from searchport.tools.tool import Arguments, Output, Tool, Use
+from searchport.tools.tool import Arguments, Output, Tool, ToolContext
+from searchport.util import urls
+from searchport.util.clock import timestamp
 
 # Each reply is sent twice, as `structuredContent` and as text.
 _HALF = {"max_chars": MAX_CHARS // 2, "max_tokens": MAX_TOKENS // 2}
@@ -36,7 +36,7 @@ class FetchArguments(Arguments):
     id: str = text("The id of a search result, or any URL", default=MISSING, parse=_id, limit=1_000_000)
 
 
-async def search(use: Use, args: SearchArguments) -> Output:
+async def search(use: ToolContext, args: SearchArguments) -> Output:
     listing = await find(use, args, args.query, args.num_results, "standard")
     listing.window(listing.offset, args.num_results)
 
@@ -51,7 +51,7 @@ async def search(use: Use, args: SearchArguments) -> Output:
     return Output(fitted(render, listing.whole, **_HALF), structured=True)
 
 
-async def fetch(use: Use, args: FetchArguments) -> Output:
+async def fetch(use: ToolContext, args: FetchArguments) -> Output:
     url, later = _OFFSET.sub("", args.id), _OFFSET.search(args.id)
     page, _ = await open_page(use, url)
     content, start = page.document.markdown, int(later[1]) if later else 0

@@ -2,27 +2,27 @@
 
 from typing import TYPE_CHECKING, Any
 
-from searchport import urls
 from searchport.errors import PageError, SearchportError
 from searchport.jobs.records import KEEP_SECONDS, Job
 from searchport.pages.cache import Page
 from searchport.providers.results import Result
-from searchport.search.outcome import Outcome, allowed, tens
-from searchport.tasks import gather
-from searchport.text import counted
+from searchport.search.stored import StoredSearch, allowed, tens
 from searchport.tools.listing import Listing
 from searchport.tools.search_arguments import Filters
-from searchport.tools.tool import Use
+from searchport.tools.tool import ToolContext
+from searchport.util import urls
+from searchport.util.aio import gather
+from searchport.util.text import counted
 
 if TYPE_CHECKING:
-    from searchport.pages.answers import Scored
+    from searchport.passages.ranker import Scored
 
 # A page that takes longer than this is given up, so that it does not hold up the others.
 PAGE_SECONDS = 12.0
 
 
 async def find(
-    use: Use, args: Filters, words: str, count: int, verbosity: str, *, reserve: float = 0.0, **particulars: Any
+    use: ToolContext, args: Filters, words: str, count: int, verbosity: str, *, reserve: float = 0.0, **particulars: Any
 ) -> Listing:
     """One page of one search. `reserve` is the time to leave for whatever follows."""
     services = use.services
@@ -49,7 +49,12 @@ async def find(
 
 
 async def start_resolving(
-    use: Use, links: list[str], outcome: Outcome | None = None, *, max_wait: int | None = None, as_json: bool = False
+    use: ToolContext,
+    links: list[str],
+    outcome: StoredSearch | None = None,
+    *,
+    max_wait: int | None = None,
+    as_json: bool = False,
 ) -> Job:
     if outcome:
         # The job's result is this search, so it must last as long as the job.
@@ -60,12 +65,12 @@ async def start_resolving(
     return await use.services.jobs.start(use.call, "resolve", request, same_as)
 
 
-def job_advice(use: Use, job: Job) -> str:
+def job_advice(use: ToolContext, job: Job) -> str:
     how = "get_job with its job_id waits for it" if "get_job" in use.listed else "repeat this call to wait for it"
     return f"the {job.kind} job is still working; {how}"
 
 
-async def read_top(use: Use, listing: Listing, count: int, *, fresh: bool) -> list[tuple[Result, Page]]:
+async def read_top(use: ToolContext, listing: Listing, count: int, *, fresh: bool) -> list[tuple[Result, Page]]:
     """Reads the top pages in parallel. A failure is put beside its result, and costs only that page."""
     if listing.outcome.type not in ("web", "news", "scholar", "patents", "aggregated", "lens"):
         listing.notes += [f"read does not apply to {listing.outcome.type} results"] if count else []

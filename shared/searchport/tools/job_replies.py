@@ -6,18 +6,18 @@ from typing import Any
 from searchport.access.prices import dollars
 from searchport.errors import BadInput
 from searchport.jobs.records import FAILED, Job
-from searchport.text import clip, count_within
 from searchport.tools.finding import job_advice
 from searchport.tools.listing import Listing
 from searchport.tools.replies import dumps, fitted, note_lines, part_end, tidy_notes
 from searchport.tools.search_text import search_text
-from searchport.tools.tool import Output, Use
+from searchport.tools.tool import Output, ToolContext
+from searchport.util.text import clip, count_within
 
 # For each of the two lists that come with every part of a report.
 _LIST_TOKENS = 6000
 
 
-async def job_reply(use: Use, job: Job, *, as_json: bool, offset: int = 0) -> Output:
+async def job_reply(use: ToolContext, job: Job, *, as_json: bool, offset: int = 0) -> Output:
     def reply(result: dict[str, Any] | None, body: list[str], next_offset: int | None = None) -> str:
         notes = [*use.notes, *job.notes, *([job_advice(use, job)] if job.working else [])]
         notes += [] if next_offset is None else [f"get_job job_id={job.id} offset={next_offset} gives the rest"]
@@ -39,7 +39,7 @@ async def job_reply(use: Use, job: Job, *, as_json: bool, offset: int = 0) -> Ou
     return Output(text, job=job)
 
 
-def _report(use: Use, job: Job, result: dict[str, Any], offset: int, reply: Any) -> str:
+def _report(use: ToolContext, job: Job, result: dict[str, Any], offset: int, reply: Any) -> str:
     # Added now, since a cancelled step's last requests are counted after its report was made.
     report = f"{result['report']}\n\nCost: {dollars(job.spent)}"
     if offset > len(report):
@@ -63,7 +63,7 @@ def _leading(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return entries[: count_within(map(dumps, entries), _LIST_TOKENS)]
 
 
-def _search(listing: Listing, use: Use, offset: int, reply: Any) -> str:
+def _search(listing: Listing, use: ToolContext, offset: int, reply: Any) -> str:
     listing.slice(offset, len(listing.passing))
 
     def render(count: int) -> str:

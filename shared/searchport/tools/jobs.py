@@ -3,13 +3,13 @@
 from dataclasses import MISSING, dataclass
 from typing import Any
 
-from searchport import urls
 from searchport.errors import BadInput
-from searchport.tools.arguments import choice, flag, number, text, texts
+from searchport.tools.fields import choice, flag, number, text, texts
 from searchport.tools.finding import start_resolving
 from searchport.tools.job_replies import job_reply
 from searchport.tools.search_arguments import Scope, query_text
-from searchport.tools.tool import Arguments, Output, Tool, Use
+from searchport.tools.tool import Arguments, Output, Tool, ToolContext
+from searchport.util import urls
 
 _MOST_LINKS = 500
 
@@ -53,7 +53,7 @@ class JobArguments(Arguments):
     cancel: bool = flag("Stop the job")
 
 
-async def resolve_links(use: Use, args: ResolveArguments) -> Output:
+async def resolve_links(use: ToolContext, args: ResolveArguments) -> Output:
     if not (args.search_id or args.links):
         raise BadInput("search_id or links is required")
     outcome = await use.services.searches.stored(args.search_id) if args.search_id else None
@@ -63,7 +63,7 @@ async def resolve_links(use: Use, args: ResolveArguments) -> Output:
     return await _follow(use, job.id, args.wait_seconds, as_json=args.as_json)
 
 
-async def deep_research(use: Use, args: ResearchArguments) -> Output:
+async def deep_research(use: ToolContext, args: ResearchArguments) -> Output:
     request = {
         "query": args.query,
         "depth": args.depth,
@@ -77,7 +77,7 @@ async def deep_research(use: Use, args: ResearchArguments) -> Output:
     return await _follow(use, job.id, args.wait_seconds, as_json=args.as_json)
 
 
-async def get_job(use: Use, args: JobArguments) -> Output:
+async def get_job(use: ToolContext, args: JobArguments) -> Output:
     jobs = use.services.jobs
     job = await (
         jobs.cancel(use.call, args.job_id) if args.cancel else jobs.wait(use.call, args.job_id, args.wait_seconds)
@@ -85,7 +85,7 @@ async def get_job(use: Use, args: JobArguments) -> Output:
     return await job_reply(use, job, as_json=args.as_json, offset=args.offset)
 
 
-async def _follow(use: Use, job_id: str, seconds: float | None, *, as_json: bool) -> Output:
+async def _follow(use: ToolContext, job_id: str, seconds: float | None, *, as_json: bool) -> Output:
     jobs = use.services.jobs
     job = await (jobs.get(use.call, job_id) if use.as_task else jobs.wait(use.call, job_id, seconds))
     return await job_reply(use, job, as_json=as_json)

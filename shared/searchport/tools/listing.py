@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from searchport import urls
 from searchport.access.prices import MICROS
 from searchport.providers.results import Result
-from searchport.search.outcome import Outcome, allowed
-from searchport.text import clip, counted
+from searchport.search.stored import StoredSearch, allowed
 from searchport.tools.replies import ECHO_CHARS, tidy_notes
+from searchport.util import urls
+from searchport.util.text import clip, counted
 
 _COMPACT_SNIPPET = 130
 _STANDARD_BLOCKS = ("answer_box", "knowledge_graph", "people_also_ask", "related_searches")
@@ -19,7 +19,7 @@ _ALWAYS_DETAILED = ("places", "maps", "shopping", "images", "lens", "reviews", "
 
 @dataclass
 class Listing:
-    outcome: Outcome
+    outcome: StoredSearch
     verbosity: str
     cached: bool
     cost: int = 0

@@ -6,23 +6,23 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from searchport.access.prices import MICROS, dollars
-from searchport.clock import timestamp
 from searchport.pages.cache import Page
-from searchport.text import clip, counted
 from searchport.tools.finding import passage_data
 from searchport.tools.replies import ECHO_CHARS, UNTRUSTED, dumps, fitted, note_lines, part_end, tidy_notes, untrusted
 from searchport.tools.search_text import passages_text
-from searchport.tools.tool import Use
+from searchport.tools.tool import ToolContext
+from searchport.util.clock import timestamp
+from searchport.util.text import clip, counted
 
 if TYPE_CHECKING:
-    from searchport.pages.answers import Scored
+    from searchport.passages.ranker import Scored
 
 _NO_MATCH = "No passage matches. Reword it, or read the page without questions."
 
 
 @dataclass
 class PageReply:
-    use: Use
+    use: ToolContext
     page: Page
     cached: bool
     as_json: bool

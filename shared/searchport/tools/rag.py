@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from searchport import urls
 from searchport.access.prices import MICROS
 from searchport.pages.cache import Page
 from searchport.providers.results import Result
-from searchport.tasks import gather
-from searchport.text import without_links, word_count
-from searchport.tools.arguments import flag, number
+from searchport.tools.fields import flag, number
 from searchport.tools.finding import PAGE_SECONDS, find, read_top
 from searchport.tools.listing import Listing
 from searchport.tools.replies import UNTRUSTED, dumps, fitted, note_lines, tidy_notes, untrusted
 from searchport.tools.search_arguments import Filters, query_text, result_count
-from searchport.tools.tool import Output, Tool, Use, output_format
+from searchport.tools.tool import Output, Tool, ToolContext, output_format
+from searchport.util import urls
+from searchport.util.aio import gather
+from searchport.util.text import without_links, word_count
 
 # More than any reply can hold.
 _MOST_PER_PAGE = 200
@@ -39,8 +39,8 @@ class _Chunk:
     rank: int = 0
 
 
-async def search_rag_context(use: Use, args: RagArguments) -> Output:
-    from searchport.pages.passages import split
+async def search_rag_context(use: ToolContext, args: RagArguments) -> Output:
+    from searchport.passages.split import split
 
     listing = await find(use, args, args.query, args.num_results, "standard", reserve=PAGE_SECONDS * bool(args.read))
     # On the first page, spare results with real links may stand in for redirects.
@@ -83,7 +83,9 @@ def _answered(search: dict[str, Any]) -> list[Result]:
     return [Result(str(each["question"]), str(each["url"]), f"{each['question']} {each['snippet']}") for each in asked]
 
 
-async def _page_chunks(use: Use, args: RagArguments, listing: Listing, result: Result, page: Page) -> list[_Chunk]:
+async def _page_chunks(
+    use: ToolContext, args: RagArguments, listing: Listing, result: Result, page: Page
+) -> list[_Chunk]:
     answers, words = use.services.answers, args.max_chunk_words
     best, notes = await answers.best(use.call, page, [args.query], count=_MOST_PER_PAGE, max_words=words)
     listing.notes += notes

@@ -2,14 +2,14 @@ from dataclasses import MISSING, dataclass
 
 from searchport.errors import BadInput
 from searchport.providers.results import Result
-from searchport.search.outcome import allowed
-from searchport.search.roster import provider_names
-from searchport.tools.arguments import names, number, text
+from searchport.search.selection import provider_names
+from searchport.search.stored import allowed
+from searchport.tools.fields import names, number, text
 from searchport.tools.listing import Listing
 from searchport.tools.replies import dumps
 from searchport.tools.search_arguments import domains, result_count
 from searchport.tools.search_text import search_reply
-from searchport.tools.tool import Arguments, Output, Tool, Use
+from searchport.tools.tool import Arguments, Output, Tool, ToolContext
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,7 @@ class RefineArguments(Arguments):
     limit: int = result_count(10, "How many results")
 
 
-async def refine(use: Use, args: RefineArguments) -> Output:
+async def refine(use: ToolContext, args: RefineArguments) -> Output:
     outcome = await use.services.searches.stored(args.search_id)
     listing = Listing(outcome, "standard", cached=True, notes=use.notes, with_blocks=False)
     providers = {*provider_names(args.provider or "")} - {"auto", "all"}

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from searchport.text import clip, count_within, one_line, tokens
+from searchport.util.text import clip, count_within, one_line, tokens
 
 # Under 50,000, by enough that even random letters come to fewer than 25,000 tokens.
 MAX_CHARS = 46_000

@@ -1,17 +1,17 @@
 from dataclasses import MISSING, dataclass
 
-from searchport import urls
 from searchport.errors import BadInput, PageError
 from searchport.jobs.records import Job
 from searchport.pages.cache import Page
 from searchport.pages.document import MAX_CHARACTERS, MAX_URLS
-from searchport.pages.guard import clean_url
-from searchport.text import from_markdown
-from searchport.tools.arguments import flag, names, number, text, texts
+from searchport.pages.fetch.guard import clean_url
+from searchport.tools.fields import flag, names, number, text, texts
 from searchport.tools.finding import start_resolving
 from searchport.tools.page_replies import PageReply
 from searchport.tools.replies import dumps
-from searchport.tools.tool import Arguments, Output, Tool, Use
+from searchport.tools.tool import Arguments, Output, Tool, ToolContext
+from searchport.util import urls
+from searchport.util.text import from_markdown
 
 # Left for fetching the page once its link is resolved.
 _FETCH_SECONDS = 6.0
@@ -52,7 +52,7 @@ class StillResolving(PageError):
         self.job = job
 
 
-async def open_page(use: Use, url: str, provider: str = "auto", *, fresh: bool = False) -> tuple[Page, bool]:
+async def open_page(use: ToolContext, url: str, provider: str = "auto", *, fresh: bool = False) -> tuple[Page, bool]:
     """The page at a URL, which may be a goto link, and whether it was cached."""
     services, link = use.services, urls.tidy(url) if urls.is_goto(url) else clean_url(url)
     if urls.is_goto(link):
@@ -68,7 +68,7 @@ async def open_page(use: Use, url: str, provider: str = "auto", *, fresh: bool =
     return await services.pages.read(use.call, url, provider=provider, fresh=fresh, named=True)
 
 
-async def scrape(use: Use, args: ScrapeArguments) -> Output:
+async def scrape(use: ToolContext, args: ScrapeArguments) -> Output:
     try:
         page, cached = await open_page(use, args.url, args.provider, fresh=args.force_refresh)
     except StillResolving as error:
@@ -80,7 +80,7 @@ async def scrape(use: Use, args: ScrapeArguments) -> Output:
     return Output(await (_answers if args.questions else _part)(use, args, reply))
 
 
-async def _part(use: Use, args: ScrapeArguments, reply: PageReply) -> str:
+async def _part(use: ToolContext, args: ScrapeArguments, reply: PageReply) -> str:
     page, cache = reply.page, use.services.pages.cache
     content = page.document.markdown if args.include_markdown else from_markdown(page.document.markdown)
     if args.offset and await cache.changed_since_start(use.call, page):
@@ -93,14 +93,14 @@ async def _part(use: Use, args: ScrapeArguments, reply: PageReply) -> str:
     return part
 
 
-async def _answers(use: Use, args: ScrapeArguments, reply: PageReply) -> str:
+async def _answers(use: ToolContext, args: ScrapeArguments, reply: PageReply) -> str:
     questions, limits = list(args.questions), {"count": args.max_passages, "max_words": args.max_chunk_words}
     ranked, notes = await use.services.answers.best(use.call, reply.page, questions, **limits)
     use.notes += notes + (["offset is not used with questions"] if args.offset else [])
     return reply.answers(questions, ranked, args.max_chars)
 
 
-def _lists(use: Use, args: ScrapeArguments, page: Page) -> dict[str, list[str]]:
+def _lists(use: ToolContext, args: ScrapeArguments, page: Page) -> dict[str, list[str]]:
     lists = {}
     for name in ("links", "images", "videos"):
         if getattr(args, f"include_{name}"):

@@ -2,24 +2,24 @@
 
 from dataclasses import replace
 
-from searchport.clock import timestamp
-from searchport.dates import Freshness
 from searchport.pages.cache import Page
 from searchport.providers.results import Result
-from searchport.tasks import gather
-from searchport.text import counted, without_links
 from searchport.tools.finding import PAGE_SECONDS, find, passage_data, read_top
 from searchport.tools.listing import Listing
 from searchport.tools.replies import UNTRUSTED
 from searchport.tools.search_arguments import SearchArguments, auto_verbosity
 from searchport.tools.search_text import search_reply
-from searchport.tools.tool import Output, Tool, Use
+from searchport.tools.tool import Output, Tool, ToolContext
+from searchport.util.aio import gather
+from searchport.util.clock import timestamp
+from searchport.util.dates import Freshness
+from searchport.util.text import counted, without_links
 
 _PASSAGES_PER_PAGE = 3
 _PASSAGE_WORDS = 120
 
 
-async def search(use: Use, args: SearchArguments) -> Output:
+async def search(use: ToolContext, args: SearchArguments) -> Output:
     particulars = args.particulars()
     verbosity = auto_verbosity(args.query, args.type) if args.asked_verbosity == "auto" else args.asked_verbosity
     count = args.num_results or (5 if verbosity == "compact" else 10)
@@ -60,7 +60,7 @@ def _shape(result: Result) -> str | None:
     return "landscape" if width > 1.1 * height else "portrait" if height > 1.1 * width else "square"
 
 
-async def _quote(use: Use, listing: Listing, result: Result, page: Page) -> None:
+async def _quote(use: ToolContext, listing: Listing, result: Result, page: Page) -> None:
     question = listing.outcome.query or result.title
     best, notes = await use.services.answers.best(
         use.call, page, [question], count=_PASSAGES_PER_PAGE, max_words=_PASSAGE_WORDS

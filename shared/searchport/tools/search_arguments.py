@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import MISSING, dataclass
 from typing import Any
 
-from searchport import urls
-from searchport.dates import Freshness
 from searchport.errors import BadInput
-from searchport.locales import Language, country_code, language
 from searchport.providers.query import TYPES, Query
-from searchport.tools.arguments import choice, flag, names, number, text, texts
+from searchport.tools.fields import choice, flag, names, number, text, texts
 from searchport.tools.tool import Arguments
+from searchport.util import urls
+from searchport.util.dates import Freshness
+from searchport.util.locales import Language, country_code, language
 
 QUERY_CHARS = 10_000
 # Their links are Google's own, or they have none, so a domain list would leave nothing.

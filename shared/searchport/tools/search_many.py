@@ -3,15 +3,15 @@ from typing import Any
 
 from searchport.errors import BadInput, SearchportError
 from searchport.search.fusion import identity
-from searchport.tasks import gather
-from searchport.text import clip
-from searchport.tools.arguments import texts
+from searchport.tools.fields import texts
 from searchport.tools.finding import find
 from searchport.tools.listing import Listing
 from searchport.tools.replies import ECHO_CHARS, dumps, fits, fitted, note_lines, over_max_chars, tidy_notes
 from searchport.tools.search_arguments import QUERY_CHARS, Shown, result_count
 from searchport.tools.search_text import search_text
-from searchport.tools.tool import Output, Tool, Use
+from searchport.tools.tool import Output, Tool, ToolContext
+from searchport.util.aio import gather
+from searchport.util.text import clip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,7 @@ class ManyArguments(Shown):
     num_results: int = result_count(5, "How many results for each query")
 
 
-async def search_many(use: Use, args: ManyArguments) -> Output:
+async def search_many(use: ToolContext, args: ManyArguments) -> Output:
     if args.type in ("reviews", "lens"):
         raise BadInput(f"type: {args.type} takes no query; use search")
     verbosity = "compact" if args.asked_verbosity == "auto" else args.asked_verbosity
@@ -68,7 +68,7 @@ def _each_link_once(listings: list[Listing], args: ManyArguments) -> None:
         seen.update(map(identity, listing.results))
 
 
-def _data(words: str, found: Listing | SearchportError, count: int, use: Use) -> dict[str, Any]:
+def _data(words: str, found: Listing | SearchportError, count: int, use: ToolContext) -> dict[str, Any]:
     return (
         found.data(count, use.listed)
         if isinstance(found, Listing)

@@ -5,9 +5,9 @@ from typing import Any
 from urllib.parse import quote
 
 from searchport.access.prices import MICROS, dollars
-from searchport.text import clip
 from searchport.tools.listing import Listing
 from searchport.tools.replies import dumps, fitted, note_lines, over_max_chars, untrusted
+from searchport.util.text import clip
 
 Data = Mapping[str, Any]
 _PLACED = {

@@ -3,27 +3,29 @@ from typing import Any
 
 from searchport import __version__
 from searchport.access.prices import MICROS, dollars
-from searchport.clock import MINUTE
 from searchport.errors import NoAnswer, SearchportError, StoreError
 from searchport.providers.base import Provider
 from searchport.routing.health import lane_name
 from searchport.routing.route import Policy
-from searchport.search.roster import PROFILES
+from searchport.search.selection import PROFILES
 from searchport.store.protocol import cached_value
 from searchport.tools.replies import dumps, note_lines, tidy_notes
-from searchport.tools.tool import Arguments, Output, Tool, Use
+from searchport.tools.tool import Arguments, Output, Tool, ToolContext
+from searchport.util.clock import MINUTE
 
 _BALANCE = Policy("balance", timeout=3)
 # Tavily allows few such requests.
 _BALANCE_SECONDS = 2 * MINUTE
 
 
-async def status(use: Use, args: Arguments) -> Output:
+async def status(use: ToolContext, args: Arguments) -> Output:
     services = use.services
     await services.router.health.refresh()
-    order = [each.name for each in services.roster.order]
-    use.notes += [f"{each.name} is in the failover order, but needs {each.switch()}" for each in services.roster.unset]
-    searchers = [each for name, each in services.roster.providers.items() if not services.roster.unusable(name)]
+    order = [each.name for each in services.selector.order]
+    use.notes += [
+        f"{each.name} is in the failover order, but needs {each.switch()}" for each in services.selector.unset
+    ]
+    searchers = [each for name, each in services.selector.providers.items() if not services.selector.unusable(name)]
     searchers.sort(key=lambda each: order.index(each.name) if each.name in order else len(order))
     embedders = [services.embedder] if services.embedder.configured else []
     balances, spend = await asyncio.gather(asyncio.gather(*(_balance(use, each) for each in searchers)), _spend(use))
@@ -44,8 +46,8 @@ async def status(use: Use, args: Arguments) -> Output:
     return Output(dumps(data) if args.as_json else _text(data))
 
 
-def _health(use: Use, provider: Provider, purpose: str) -> dict[str, Any]:
-    record, rest = use.services.router.record(provider, purpose), use.services.router.resting(provider, purpose)
+def _health(use: ToolContext, provider: Provider, purpose: str) -> dict[str, Any]:
+    record, rest = use.services.router.breaker(provider, purpose), use.services.router.cooldown_left(provider, purpose)
     health = "ok" if record.requests else "not used yet"
     if record.kind:
         health = f"{record.kind}, resting for {rest:.0f} s" if rest else f"{record.kind} when last used"
@@ -54,7 +56,7 @@ def _health(use: Use, provider: Provider, purpose: str) -> dict[str, Any]:
     return {"name": provider.name, "health": health} | {name: value for name, value in facts.items() if value}
 
 
-async def _balance(use: Use, provider: Provider) -> str:
+async def _balance(use: ToolContext, provider: Provider) -> str:
     if not (exchange := provider.balance()):
         return ""
     store, name = use.services.store, lane_name(provider, _BALANCE.purpose)
@@ -67,7 +69,7 @@ async def _balance(use: Use, provider: Provider) -> str:
     return str(balance)
 
 
-async def _spend(use: Use) -> dict[str, Any] | None:
+async def _spend(use: ToolContext) -> dict[str, Any] | None:
     try:
         standing = await use.services.budget.standing(use.call.caller)
     except StoreError as error:

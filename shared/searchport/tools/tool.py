@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from searchport.call import Call
-from searchport.tools.arguments import choice
+from searchport.tools.fields import choice
 
 if TYPE_CHECKING:
     from searchport.jobs.records import Job
@@ -26,7 +26,7 @@ class Arguments:
 
 
 @dataclass
-class Use:
+class ToolContext:
     """One use of a tool."""
 
     services: "Services"
@@ -56,7 +56,7 @@ class Tool:
     name: str
     description: str
     model: type
-    run: Callable[[Use, Any], Awaitable[Output]]
+    run: Callable[[ToolContext, Any], Awaitable[Output]]
     # The arguments that are listed by default, separated by spaces.
     main: str
     # Arguments that this tool fixes, and those for which it has a default of its own.

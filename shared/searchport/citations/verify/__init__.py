@@ -1,0 +1,1 @@
+"""Checking claims, figures and quotations against a source."""

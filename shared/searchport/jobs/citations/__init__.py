@@ -1,6 +1,0 @@
-"""The check of a report's citations, addresses, quotations and figures against what was retrieved."""
-
-from searchport.jobs.citations.checking import Checked, check
-from searchport.jobs.citations.drafts import Flag, Source
-
-__all__ = ["Checked", "Flag", "Source", "check"]

@@ -1,0 +1,1 @@
+"""Google's redirect links: their stored targets, and the job that resolves them."""

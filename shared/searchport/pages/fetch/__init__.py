@@ -1,0 +1,1 @@
+"""Fetching a page directly, behind the address guard."""

@@ -1,0 +1,156 @@
+"""Which URLs and addresses may be read, and which may be shown to another service."""
+
+import asyncio
+import re
+import socket
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
+
+from searchport.errors import BadInput, PageError
+from searchport.util import urls
+from searchport.util.text import safe
+
+Resolver = Callable[[str, int], Awaitable[list[str]]]
+
+PORTS = {"http": 80, "https": 443}
+_LOOKUP_SECONDS = 8
+
+_WRAPPERS = {"<>", '""', "''", "``", "“”", "‘’", "«»", "()"}
+_MARKDOWN_LINK = re.compile(r'!?\[.*?\]\((.+?)(?: "[^"]*")?\)')
+_WEB_SCHEME = re.compile(r"(https?):/*|//", re.IGNORECASE)
+# Digits after the colon are a port, as in example.com:8080.
+_OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_HOST_NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
+_KEPT = "%/:@!$&'()*+,;=?[]"
+# Matched anywhere in the URL: signed links also sit in paths and inside other links.
+_SECRET_NAME = re.compile(
+    r"(?:(?:sig|signature|hmac|token|jwt|secret|credentials?|auth|authorization|passwd|password|pwd|session|ticket"
+    r"|sess(?:ion)?[_-]?id|(?:api|access|auth|secret|private|app|rl|resource)key|key[_-]?id)"
+    r"|(?<![a-z])(?:key|sign|pass|sid|appid|expires?|verify))[_\d]{0,4}(?:\[\w{0,20}\])?=[^&]|\bcode=[^&]{16}",
+    re.IGNORECASE,
+)
+# Signatures go under any name, so their shape counts too: a JWT, or a long value of mixed letters and digits.
+_SECRET_VALUE = re.compile(
+    r"eyJ[\w-]{8}[\w-]{0,2000}+\.eyJ|[?&][\w.-]{1,40}=(?=[\w-]{0,31}\d)(?=[\w-]{0,31}[a-zA-Z])[\w-]{32}"
+)
+
+_NAT64 = ip_network("64:ff9b::/96")
+_IPV6_UNICAST = ip_network("2000::/3")
+# `is_global` passes these in some or all versions of Python. The last is Azure's host agent.
+_NOT_PUBLIC = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "3fff::/20", "168.63.129.16")))
+
+
+def clean_url(raw: str) -> str:
+    """One ASCII spelling of a web URL, without its fragment."""
+    url = _unwrapped(_within_limit(raw.strip()))
+    if web := _WEB_SCHEME.match(url):
+        url = f"{web[1] or 'https'}://{url[web.end() :]}"
+    elif _OTHER_SCHEME.match(url):
+        raise BadInput("url must start with http:// or https://")
+    else:
+        url = f"https://{url}"
+    try:
+        return _within_limit(_normalised(url))
+    except ValueError:
+        raise BadInput("url has no valid host or port; it should look like https://example.com/page") from None
+
+
+def _within_limit(url: str) -> str:
+    if len(url) > urls.MAX_URL_CHARS:
+        raise BadInput(f"url is longer than {urls.MAX_URL_CHARS:,} characters")
+    return url
+
+
+def _unwrapped(raw: str) -> str:
+    url = safe(raw).replace("\n", "").strip()
+    while True:
+        if url[:1] + url[-1:] in _WRAPPERS:
+            url = url[1:-1].strip()
+        elif url.endswith(")") and (link := _MARKDOWN_LINK.fullmatch(url)):
+            url = link[1].strip()
+        else:
+            return url
+
+
+def _normalised(url: str) -> str:
+    # Browsers, and so paid readers, take a backslash for a slash; all must agree on where the host ends.
+    front, mark, query = url.partition("#")[0].partition("?")
+    parts = urlsplit(front.replace("\\", "/") + mark + query)
+    host = clean_host(parts.hostname or "")
+    userinfo = quote(parts.netloc.rpartition("@")[0], safe="%:!$&'()*+,;=")
+    netloc = (f"{userinfo}@" if userinfo else "") + urls.bracketed(host)
+    if parts.port not in (None, PORTS[parts.scheme]):
+        netloc += f":{parts.port}"
+    return urlunsplit((parts.scheme, netloc, quote(parts.path or "/", _KEPT), quote(parts.query, _KEPT), ""))
+
+
+def clean_host(host: str) -> str:
+    """One spelling of a name or an IP address. Raises `ValueError` for anything else."""
+    if ":" in host:
+        return str(IPv6Address(host.strip("[]").partition("%")[0]))
+    host = unquote(host)
+    if not host.isascii():
+        # The standard library's codec is the 2003 one, which turns faß.de into another site.
+        import idna
+
+        host = idna.encode(host, uts46=True).decode()
+    host = host.lower().removesuffix(".")
+    if len(host) > 253 or not _HOST_NAME.fullmatch(host):
+        raise ValueError("not a host name")
+    with suppress(OSError):
+        return socket.inet_ntoa(socket.inet_aton(host))  # decimal, octal, hex and short spellings
+    return host
+
+
+def allowed_hosts(names: Iterable[str]) -> frozenset[str]:
+    try:
+        return frozenset(map(clean_host, names))
+    except ValueError:
+        raise BadInput("SEARCH_PRIVATE_HOSTS takes host names and IP addresses") from None
+
+
+def carries_secret(url: str) -> bool:
+    # Tracking parameters look like signatures, and give access to nothing.
+    text = unquote(urls.tidy(url) or url)
+    return "@" in urlsplit(url).netloc or bool(_SECRET_NAME.search(text) or _SECRET_VALUE.search(text))
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address):
+        inner = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour
+        if inner is not None:
+            return is_public(inner)
+        if address not in _IPV6_UNICAST:
+            return False
+    return address.is_global and not address.is_multicast and not any(address in net for net in _NOT_PUBLIC)
+
+
+async def system_resolver(host: str, port: int) -> list[str]:
+    answers = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return [str(answer[4][0]) for answer in answers]
+
+
+async def checked_addresses(host: str, port: int, resolver: Resolver, *, allow_private: bool) -> list[str]:
+    """The addresses that may be dialled for a cleaned host, IPv4 first because Lambda has no IPv6."""
+    try:
+        addresses = [ip_address(host)]
+    except ValueError:
+        addresses = [ip_address(answer) for answer in dict.fromkeys(await _look_up(host, port, resolver))]
+    if not allow_private and not all(map(is_public, addresses)):
+        raise PageError(f"refused: {host} is not a public address (the owner can allow it in SEARCH_PRIVATE_HOSTS)")
+    return [str(address) for address in sorted(addresses, key=lambda address: address.version)]
+
+
+async def _look_up(host: str, port: int, resolver: Resolver) -> list[str]:
+    try:
+        async with asyncio.timeout(_LOOKUP_SECONDS):
+            answers = await resolver(host, port)
+    except TimeoutError:
+        raise PageError(f"timed out looking up {host}") from None
+    except OSError:
+        answers = []
+    if not answers:
+        raise PageError(f"unknown host: {host} could not be found; check its spelling")
+    return answers

@@ -1,0 +1,1 @@
+"""Reading HTML: repairs, main content, metadata and Markdown."""

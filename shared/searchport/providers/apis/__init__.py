@@ -1,0 +1,1 @@
+"""Vendors' APIs, one file each."""

@@ -1,0 +1,1 @@
+"""The research job: plan, gather evidence, write and check a report."""

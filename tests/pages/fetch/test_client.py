@@ -1,0 +1,229 @@
+import asyncio
+import gzip
+import logging
+import socket
+
+import httpx
+import pytest
+
+from searchport import __version__
+from searchport.errors import BadInput, PageError
+from searchport.pages.fetch.client import MAX_BYTES, Fetched, Fetcher
+
+PUBLIC, OTHER, IPV6 = "93.184.216.34", "93.184.216.35", "2606:2800::1"
+URL = "https://a.example/"
+NAMES = {
+    "a.example": [PUBLIC],
+    "b.example": [PUBLIC],
+    "many.example": [IPV6, PUBLIC, OTHER],
+    "mixed.example": [PUBLIC, "10.0.0.1"],
+    "wiki.internal": ["10.0.0.2"],
+}
+
+
+class Web:
+    """A fake resolver and a transport that records requests. It gives its replies in turn, then repeats the last."""
+
+    def __init__(self, *replies, private=()):
+        self.replies, self.requests, self.lookups = list(replies or [reply()]), [], []
+        self.fetcher = Fetcher(frozenset(private), self.resolve, httpx.MockTransport(self.answer))
+
+    async def resolve(self, host, port):
+        self.lookups.append(host)
+        if host == "slow.example":
+            await asyncio.Event().wait()
+        if host not in NAMES:
+            raise socket.gaierror
+        return NAMES[host]
+
+    def answer(self, request):
+        self.requests.append(request)
+        answer = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    async def get(self, url=URL, **options):
+        return await self.fetcher.get(url, timeout=5, **options)
+
+    async def failure(self, url=URL):
+        with pytest.raises(PageError) as caught:
+            await self.get(url)
+        return caught.value
+
+    def sent(self, header):
+        return [request.headers.get(header) for request in self.requests]
+
+
+class Endless(httpx.AsyncByteStream):
+    def __init__(self, chunk, pause=0):
+        self.chunk, self.pause, self.sent, self.closed = chunk, pause, 0, False
+
+    async def __aiter__(self):
+        while True:
+            await asyncio.sleep(self.pause)
+            self.sent += len(self.chunk)
+            yield self.chunk
+
+    async def aclose(self):
+        self.closed = True
+
+
+def reply(status=200, body=b"page", **headers):
+    headers = {name.replace("_", "-"): value for name, value in {"content_type": "text/html", **headers}.items()}
+    return httpx.Response(status, headers=headers, stream=httpx.ByteStream(body) if isinstance(body, bytes) else body)
+
+
+def redirect(location, **headers):
+    return reply(302, location=location, **headers)
+
+
+async def test_the_connection_goes_to_the_address_that_was_checked():
+    web = Web()
+    page = await web.get("https://a.example:8443/p%2Fq?x=1#top")
+    [request] = web.requests
+    assert page == Fetched("https://a.example:8443/p%2Fq?x=1", 200, "text/html", b"page", shareable=True)
+    assert (str(request.url), web.lookups) == (f"https://{PUBLIC}:8443/p%2Fq?x=1", ["a.example"])
+    assert (request.headers["host"], request.extensions["sni_hostname"]) == ("a.example:8443", "a.example")
+    assert request.headers["user-agent"] == f"searchport/{__version__}"
+
+
+async def test_only_a_fresh_read_asks_caches_to_stand_aside():
+    web = Web()
+    await web.get()
+    await web.get(fresh=True)
+    assert web.sent("cache-control") == [None, "no-cache"]
+
+
+@pytest.mark.parametrize("host", ["wiki.internal", "mixed.example", "10.0.0.1", "0xa.1", "[::ffff:10.0.0.1]"])
+async def test_a_private_address_is_refused_directly_and_after_a_redirect(host):
+    web = Web(redirect(f"http://{host}/"))
+    for url in (f"http://{host}/", URL):
+        error = await web.failure(url)
+        assert (str(error).startswith("refused"), error.try_reader) == (True, False)
+    assert web.sent("host") == ["a.example"]
+    with pytest.raises(PageError, match="refused"):
+        await web.fetcher.shareable(f"http://{host}/")
+
+
+async def test_a_name_that_turns_private_between_hops_is_refused():
+    web, answers = Web(redirect("/next")), [[PUBLIC], ["10.0.0.1"]]
+
+    async def resolve(host, port):
+        return answers.pop(0)
+
+    web.fetcher = Fetcher(frozenset(), resolve, httpx.MockTransport(web.answer))
+    assert "refused" in str(await web.failure())
+    assert [request.url.host for request in web.requests] == [PUBLIC]
+
+
+@pytest.mark.parametrize(("listed", "host"), [("Wiki.Internal", "wiki.internal"), ("::1", "[::1]"), ("10.0.0.1",) * 2])
+async def test_a_listed_private_host_is_read_but_never_shared(listed, host):
+    web = Web(private=[listed])
+    assert not (await web.get(f"http://{host}/")).shareable
+    assert not await web.fetcher.shareable(f"http://{host}/")
+    assert await web.fetcher.shareable(URL)
+    assert len(web.requests) == 1
+
+
+def test_a_private_host_that_is_no_host_is_named():
+    with pytest.raises(BadInput, match="SEARCH_PRIVATE_HOSTS"):
+        Web(private=["http://wiki.internal"])
+
+
+@pytest.mark.parametrize(
+    "hops", [(URL, "/?sig=abc"), (URL, "https://me:pw@b.example/"), ("http://wiki.internal/", URL)]
+)
+async def test_one_confidential_hop_keeps_the_whole_fetch_from_readers(hops):
+    first, answers = hops[0], (redirect(hops[1]), redirect("https://b.example/end"))
+    assert not (await Web(*answers, reply(), private=["wiki.internal"]).get(first)).shareable
+    assert not (await Web(*answers, reply(403), private=["wiki.internal"]).failure(first)).try_reader
+
+
+async def test_redirects_end_at_the_final_url():
+    web = Web(redirect("/doc/"), redirect("p 2#top"), reply())
+    assert (await web.get("https://a.example/doc")).url == "https://a.example/doc/p%202"
+
+
+async def test_a_login_goes_to_its_own_origin_only_and_cookies_go_nowhere():
+    hops = ["https://a.example/in", "https://b.example/", "http://a.example/", "https://a.example:444/"]
+    web = Web(*(redirect(hop, set_cookie="id=1") for hop in hops), reply(set_cookie="id=1"))
+    await web.get("https://me:p%40ss@a.example/")
+    await web.get()
+    assert web.sent("authorization") == ["Basic bWU6cEBzcw=="] * 2 + [None] * 4
+    assert set(web.sent("cookie")) == {None}
+    assert (await web.get("https://me:pw@a.example/")).url == URL
+
+
+@pytest.mark.parametrize(
+    ("answer", "start", "try_reader"),
+    [
+        *((reply(status), f"the site answered HTTP {status}", False) for status in (304, 302, 400, 404, 410)),
+        *((reply(status), f"the site answered HTTP {status}", True) for status in (408, 500, 502)),
+        *((reply(status), "blocked", True) for status in (401, 403, 429, 451, 503, 999)),
+        (reply(200, cf_mitigated="challenge"), "blocked", True),
+        (reply(202, x_amzn_waf_action="challenge"), "blocked", True),
+        (httpx.ReadTimeout("private words"), "timed out", True),
+        (httpx.ReadError("private words"), "the connection broke", True),
+        (httpx.ConnectError("private words"), "could not connect", True),
+        (httpx.ConnectError("[SSL: CERTIFICATE_VERIFY_FAILED] private words"), "TLS", True),
+        (reply(content_encoding="gzip"), "the page's compressed data", True),
+        (reply(content_encoding="br"), "the site used a compression", True),
+        (reply(content_length="99000000"), "too large", False),
+        (redirect("file:///notes.txt"), "refused", False),
+        (redirect("http://[broken"), "refused", False),
+        (redirect("https://gone.example/"), "unknown host", False),
+        (redirect("https://slow.example/"), "timed out", False),
+        (redirect(URL), "redirect loop", False),
+    ],
+)
+async def test_a_failure_names_its_cause_and_whether_a_reader_might_help(answer, start, try_reader, caplog):
+    caplog.set_level(logging.DEBUG)
+    error = await Web(answer).failure(f"{URL}?q=private")
+    assert (str(error).startswith(start), error.try_reader) == (True, try_reader)
+    secret = await Web(answer).failure("https://me:private@a.example/")
+    assert not secret.try_reader
+    assert "private" not in f"{error} {secret} {caplog.text}"
+
+
+async def test_ten_redirects_are_followed_and_no_more():
+    assert (await Web(*[redirect("/")] * 10, reply()).get()).body == b"page"
+    assert "redirect loop" in str(await Web(*[redirect("/")] * 11, reply()).failure())
+
+
+async def test_the_next_address_is_tried_with_ipv4_first():
+    web = Web(httpx.ConnectTimeout(""), httpx.ConnectError(""), reply())
+    await web.get("https://many.example/")
+    assert [request.url.host for request in web.requests] == [PUBLIC, OTHER, IPV6]
+    assert [request.extensions["timeout"]["connect"] for request in web.requests] == [2.5, 2.5, None]
+
+
+async def test_a_lookup_that_hangs_ends_when_only_checking():
+    with pytest.raises(PageError, match="timed out"):
+        await Web().fetcher.shareable("https://slow.example/")
+
+
+async def test_a_slow_drip_ends_at_the_deadline():
+    drip = Endless(b"x", pause=1)
+    error = await Web(reply(body=drip)).failure()
+    assert ("timed out" in str(error), error.try_reader, drip.closed) == (True, True, True)
+    assert drip.sent <= 5
+
+
+async def test_an_endless_body_is_dropped_at_the_limit():
+    flood = Endless(b"x" * 100_000)
+    assert "too large" in str(await Web(reply(body=flood)).failure())
+    assert (flood.sent, flood.closed) == (MAX_BYTES + 100_000, True)
+
+
+async def test_the_limit_is_on_decoded_bytes():
+    assert (await Web(reply(body=gzip.compress(b"page"), content_encoding="gzip")).get()).body == b"page"
+    bomb = gzip.compress(bytes(MAX_BYTES + 1), 1)
+    assert "too large" in str(await Web(reply(body=bomb, content_encoding="gzip")).failure())
+
+
+@pytest.mark.parametrize(("path", "kind"), [("a", "application/pdf"), ("a", ""), ("a.PDF", "text/plain")])
+async def test_only_a_real_pdf_may_be_larger(path, kind):
+    pdf = b"%PDF-" + bytes(MAX_BYTES)
+    assert len((await Web(reply(body=pdf, content_type=kind)).get(URL + path)).body) == len(pdf)
+    assert "too large" in str(await Web(reply(body=pdf[1:], content_type=kind)).failure(URL + path))

@@ -1,0 +1,159 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from searchport.passages.split import CHARS_PER_WORD, MAX_HEADINGS, split
+from searchport.util.text import word_count
+
+
+def texts(markdown, max_words=200):
+    return [passage.text for passage in split(markdown, max_words)]
+
+
+def paths(markdown):
+    return [passage.section_path for passage in split(markdown)]
+
+
+def test_passages_carry_the_path_of_their_headings():
+    page = "Lead.\n\n# Guide\n\nOne.\n\n### Deep\nTwo.\n\n## Next ##\n\nThree.\n\n# C#\n\nFour."
+    assert paths(page) == [(), ("Guide",), ("Guide", "Deep"), ("Guide", "Next"), ("C#",)]
+
+
+def test_underlined_headings_count_and_rules_do_not():
+    assert paths("Guide\n=====\nPart\n----\nOne.\n\n---\n\n- item\n---\n") == [("Guide", "Part")]
+    assert paths("---\ntitle: x\ndate: y\n---\n\nBody.") == [()]
+
+
+def test_a_path_is_plain_and_short_while_the_text_keeps_the_heading_as_written():
+    heading = "## **Use** `run`[¶](https://example.com/#run)"
+    [passage] = split(f"{heading}\n\nBody.")
+    assert (passage.section_path, passage.text) == (("Use run",), f"{heading}\n\nBody.")
+    assert all(len(title) <= 120 for [title] in paths("# " + "long " * 900))
+
+
+def test_a_heading_with_nothing_under_it_survives():
+    assert texts("# A\n\n## B\n\n## C\n\nText.\n\n## D") == ["# A\n\n## B", "## C\n\nText.", "## D"]
+
+
+def test_a_heading_is_not_left_alone_above_a_full_paragraph():
+    sentence = "One two three four five."
+    assert texts(f"# Title\n\n{sentence} {sentence}", 10) == [f"# Title\n\n{sentence}", sentence]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "```sh\n# comment\n\n\nls\n```",
+        "~~~\n```\n# comment\n~~~",
+        "````md\n```\n# comment\n```\n````",
+        "- ```sh\n  # comment\n  ```",
+        "```\n    ```\n# comment\n```",
+    ],
+)
+def test_a_hash_inside_a_fence_is_no_heading(code):
+    assert texts(f"{code}\n# Real\nText.") == [code, "# Real\n\nText."]
+
+
+def test_inline_code_opens_no_fence():
+    assert paths("```a``` b\n\n# Real") == [(), ("Real",)]
+
+
+def test_windows_line_ends_give_the_same_passages():
+    page = "Title\n===\n\n```\n# x\n```\n\n## Part\n\nText."
+    assert split(page.replace("\n", "\r\n")) == split(page)
+
+
+def test_code_that_fits_stays_whole():
+    code = "```py\ndef f():\n\n    return 1\n```"
+    assert texts(f"Some words come first here.\n\n{code}", 8)[1] == code
+
+
+@pytest.mark.parametrize("ending", ["\n```", ""])
+def test_long_code_is_cut_between_lines_and_fenced_again(ending):
+    lines = [f"    x{number} = f({number})" for number in range(60)]
+    parts = [text.split("\n") for text in texts("```py\n" + "\n".join(lines) + ending, 30)]
+    assert {(part[0], part[-1]) for part in parts} == {("```py", "```")}
+    assert [line for part in parts for line in part[1:-1]] == lines
+
+
+def test_a_long_table_is_cut_between_rows_and_repeats_its_header():
+    header, rows = ["| Name | Note |", "|---|--:|"], [f"| n{number} | One. Two. |" for number in range(40)]
+    parts = [text.split("\n") for text in texts("\n".join(header + rows), 40)]
+    assert len(parts) > 1
+    assert all(part[:2] == header for part in parts)
+    assert [row for part in parts for row in part[2:]] == rows
+
+
+def test_a_row_that_fits_only_without_the_header_stays_whole():
+    header, wide = "| a | b |\n|-|-|", "| x | " + "word " * 15 + "|"
+    assert texts(f"{header}\n{wide}\n| y | z |", 20) == [header, wide, f"{header}\n| y | z |"]
+
+
+def test_a_long_list_is_cut_between_items():
+    items = [f"- Item {number}. It has\n  two lines." for number in range(20)]
+    assert all(text.startswith("- Item") and text.endswith("lines.") for text in texts("\n".join(items), 25))
+
+
+def test_a_long_paragraph_is_cut_evenly_between_sentences():
+    parts = texts("John F. Doe wrote this, e.g. on a wet day. " * 22)
+    assert list(map(word_count, parts)) == [110, 110]
+    assert all(part.endswith("day.") for part in parts)
+
+
+def test_chinese_is_cut_between_sentences():
+    assert texts("今天天气很好。" * 4, 8) == ["今天天气很好。" * 2] * 2
+
+
+def test_ids_are_unique_and_outlast_an_edit_elsewhere():
+    page = "# A\n\nSame.\n\n# B\n\nSame.\n\n# B\n\nSame."
+    before = [passage.id for passage in split(page)]
+    after = [passage.id for passage in split("New lead.\n\n" + page.replace("Same", "Changed", 1))]
+    assert len(set(before)) == 3
+    assert after[2:] == before[1:]
+    assert before[0] not in after
+
+
+def test_a_flood_of_headings_keeps_its_text_in_a_bounded_number_of_passages():
+    passages = split("# a\n" * (MAX_HEADINGS + 1000))
+    assert [passage.section_path for passage in passages[MAX_HEADINGS - 1 :]] == [("a",)] + [()] * 10
+    assert sum(passage.text.count("a") for passage in passages) == MAX_HEADINGS + 1000
+
+
+def test_a_blank_page_has_no_passages():
+    assert split("") == split(" \n\n\t") == []
+
+
+FRAGMENTS = ["\n", "\n\n", " ", "    ", "# ", "## ", "```", "\n```\n", "~~~", "- ", "1. ", "\n===\n", "\n---\n", ". "]
+FRAGMENTS += [
+    "\n| a | b |\n|-|-|\n",
+    "|",
+    "| c | d |\n",
+    "word ",
+    "Two words ",
+    "汉字字",
+    "。",
+    "ก" * 70,
+    "\r",
+    "\u3000",
+]
+PAGES = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=4), min_size=10, max_size=120).map("".join)
+
+
+@settings(max_examples=300)
+@given(PAGES, st.integers(1, 40))
+def test_every_character_survives_in_order_and_within_the_limits(page, max_words):
+    passages = split(page, max_words)
+    kept = iter("".join(passage.text for passage in passages))
+    assert all(character in kept for character in "".join(page.split()))
+    assert len({passage.id for passage in passages}) == len(passages)
+    for passage in passages:
+        assert 0 < word_count(passage.text) <= max_words
+        assert len(passage.text) <= max_words * CHARS_PER_WORD
+
+
+@pytest.mark.parametrize("unit", ["a", "a ", "ก", "字", " ", "\n ", "`", "|", "-", "#", "[a](", ". ", "a\n", "|-\n"])
+def test_a_huge_run_of_one_thing_is_cut_to_size(unit):
+    page = "x" + unit * 100_000 + "x"
+    parts = texts(page)
+    assert max(map(len, parts)) <= 200 * CHARS_PER_WORD
+    assert sum(len("".join(part.split())) for part in parts) >= len("".join(page.split()))
