@@ -11,6 +11,14 @@ class BadInput(SearchportError):
     """An argument or a setting that cannot be used."""
 
 
+class NotFound(BadInput):
+    """A `search_id` or a `job_id` that names nothing, or nothing of this caller's."""
+
+
+class OutOfTime(SearchportError):
+    """The call reached its deadline with nothing to show."""
+
+
 class StoreError(SearchportError):
     """The store did not answer."""
 
@@ -60,14 +68,33 @@ def no_answer(causes: dict[str, SearchportError]) -> SearchportError:
     return next(iter(causes.values())) if spent else NoAnswer(causes)
 
 
+class PageFailure(StrEnum):
+    """Why a page could not be read."""
+
+    # The address guard, or a rule of the caller's, forbids the address.
+    REFUSED = "refused"
+    # The site turned us away, by a status or with a bot check.
+    BLOCKED = "blocked"
+    # The site says that there is no such page, or none for us: any other 4xx.
+    MISSING = "missing"
+    # No whole answer came: an unknown host, a broken connection, a 5xx or a redirect loop.
+    UNREACHABLE = "unreachable"
+    TIMEOUT = "timed out"
+    # It is past a stated limit on size or memory.
+    TOO_LARGE = "too large"
+    # It arrived, but yields no text: it is empty, locked, damaged, scanned or of an unknown format.
+    UNREADABLE = "unreadable"
+
+
 class PageError(SearchportError):
     """A page could not be read. `try_reader` says that a paid reader may be sent the URL and might do better."""
 
-    def __init__(self, message: str, *, try_reader: bool = False) -> None:
+    def __init__(self, kind: PageFailure, message: str, *, try_reader: bool = False) -> None:
         super().__init__(message)
+        self.kind = kind
         self.try_reader = try_reader
 
     @property
     def conclusive(self) -> bool:
         """Whether the page is walled, refused or missing, and so must not be cited even from a search snippet."""
-        return str(self).startswith(("blocked", "refused", "the site answered HTTP 4"))
+        return self.kind in (PageFailure.BLOCKED, PageFailure.REFUSED, PageFailure.MISSING)

@@ -12,7 +12,7 @@ from searchport.errors import BadInput
 from searchport.util import urls
 
 # Providers name their own key and address, so that adding one does not touch this file.
-_PROVIDER_VARIABLE = re.compile(r"\w+_(?:API_KEY|SEARCH_TOKEN|BASE_URL)|EMBEDDING_SERVER_URL")
+_PROVIDER_VARIABLE = re.compile(r"\w+_(?:API_KEY|SEARCH_TOKEN|BASE_URL)|(?:EMBEDDING|RERANK)_SERVER_URL")
 
 
 def _words(value: Any) -> Any:
@@ -56,6 +56,9 @@ class Settings(BaseModel):
     search_fallback: bool = Field(True, description="Fail over to the next provider")
     search_disabled_engines: Words = Field((), description="Providers that nobody may use")
     search_agentcore: bool = Field(False, description="Use Bedrock AgentCore web search, which needs only IAM")
+    search_depth: Annotated[Literal["standard", "thorough"], Lower] = Field(
+        "standard", description="`thorough` asks each provider for its dearer, better mode"
+    )
     search_hedge: bool = Field(True, description="Start a second request when a search is unusually slow")
     search_rate_limits: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_pairs)] = Field(
         {}, description="Requests a second per provider and instance, as `brave=1,serper=5`. Keyless engines: 3"
@@ -73,12 +76,20 @@ class Settings(BaseModel):
     openrouter_model: str = Field("google/gemini-3.5-flash-lite", description="Research model on OpenRouter")
     gemini_model: str = Field("gemini-3.5-flash-lite", description="Research model on Gemini")
     bedrock_model: str | None = Field(None, description="Research model on Bedrock; setting it turns Bedrock on")
+    search_openai_model: str | None = Field(
+        None, description="Research model on an OpenAI-compatible server; setting it turns that server on"
+    )
+    search_anthropic_model: str | None = Field(
+        None, description="Research model on Anthropic; setting it turns Anthropic on"
+    )
     serper_llm_timeout_ms: int = Field(120_000, ge=1, description="Time limit of one model request")
     serper_llm_retries: int = Field(1, ge=0, le=10, description="Model retries when no other model is left")
     embedding_model_name: str = Field("text-embedding-3-small", description="Model at `EMBEDDING_SERVER_URL`")
     similarity_threshold: float = Field(
         0.3, ge=-1, le=1, description="Least similarity for a passage that shares no word with the question"
     )
+    rerank_model_name: str | None = Field(None, description="Model at `RERANK_SERVER_URL`, if that server needs one")
+    bedrock_rerank_model: str | None = Field(None, description="Reranker on Bedrock; setting it turns that on")
 
     serper_mcp_transport: Annotated[Literal["http", "stdio"], Lower] = Field("http", description="For `serve`")
     serper_mcp_host: str = Field("127.0.0.1", description="For `serve`")
@@ -101,6 +112,14 @@ class Settings(BaseModel):
         (), description="Browser origins that may call the endpoint"
     )
     search_oauth: bool = Field(False, description="Offer OAuth sign-in")
+    search_oidc_issuer: str | None = Field(None, description="Company sign-in: the OpenID Connect issuer's URL")
+    search_oidc_client_id: str | None = Field(None, description="Company sign-in: searchport's client id there")
+    search_oidc_client_secret: str | None = Field(None, repr=False, description="Company sign-in: its client secret")
+    search_oidc_allowed: str = Field(
+        "", description="Company sign-in: the e-mail addresses, domains or groups that may get in. Required"
+    )
+    search_public_url: str | None = Field(None, description="The address that callers use, behind a proxy or CDN")
+    search_contact: str | None = Field(None, description="Your URL or e-mail address, for the User-Agent")
     search_data_dir: Path | None = Field(None, description="Folder of the SQLite file. Unset: the user's data folder")
     search_table: str | None = Field(None, description="DynamoDB table to use in place of SQLite")
     search_secrets_path: str | None = Field(None, description="Set by the stack: SSM path of the provider keys")

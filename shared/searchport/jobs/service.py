@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from searchport.call import Call
-from searchport.errors import BadInput, StoreError
+from searchport.errors import NotFound, StoreError
 from searchport.jobs.records import COMPLETED, KEEP_SECONDS, Job, new_id
 from searchport.jobs.runners import Runner
 from searchport.jobs.worker import Worker
@@ -19,7 +19,7 @@ _JOIN_AFTER_COMPLETION = 10 * MINUTE
 _REPLY_SECONDS = 0.7
 
 
-class UnknownJob(BadInput):
+class UnknownJob(NotFound):
     def __init__(self) -> None:
         super().__init__("job_id: no such job for this key. Jobs are kept for 7 days")
 

@@ -1,8 +1,10 @@
 """Pages that have been read, kept so that further parts and questions cost no fetch."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from searchport.call import Call
 from searchport.errors import StoreError
@@ -36,8 +38,10 @@ class Page:
 
     @classmethod
     def load(cls, value: dict[str, Any]) -> "Page":
-        fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in value["document"].items()}
-        return replace(cls(**value), document=Document(**fields))
+        return _PAGE.validate_python(value)
+
+
+_PAGE = TypeAdapter(Page)
 
 
 class PageCache:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from searchport.call import Call
-from searchport.errors import BadInput, Failure, PageError, ProviderError
+from searchport.errors import BadInput, Failure, PageError, PageFailure, ProviderError
 from searchport.pages.document import MAX_CHARACTERS, MAX_TITLE, MAX_URLS, Document
 from searchport.pages.fetch.walls import is_wall
 from searchport.providers.base import Reader
@@ -44,7 +44,7 @@ class Readers:
         answer = await self._router.first(call, POLICY, routes, urls.host(url))
         article, name = answer.values[0], answer.route.provider.name
         if article.status in _GONE:
-            raise PageError(f"the site answered HTTP {article.status} (through {name})")
+            raise PageError(PageFailure.MISSING, f"the site answered HTTP {article.status} (through {name})")
         notes = [*(f"{other}: {cause}" for other, cause in answer.passed.items()), *article.notes]
         return urls.tidy(article.url) or url, _document(article, notes), name
 

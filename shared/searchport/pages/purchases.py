@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from searchport.call import Call
-from searchport.errors import NoAnswer, PageError, SearchportError, StoreError
+from searchport.errors import NoAnswer, PageError, PageFailure, SearchportError, StoreError
 from searchport.pages.cache import Page, PageCache
 from searchport.store.protocol import Store, digest
 from searchport.util.clock import MINUTE, Clock
@@ -59,7 +59,7 @@ class Purchases:
             failure = item and item.value
             if failure and (failure["at"] > order.placed or not order.insist):
                 causes = {name: SearchportError(cause) for name, cause in failure["causes"].items()}
-                raise NoAnswer(causes) if causes else PageError(failure["message"])
+                raise NoAnswer(causes) if causes else PageError(PageFailure.UNREADABLE, failure["message"])
             if item is None or failure:
                 page = await self._cache.stored(order.url)
                 if page and page.fetched_at > order.placed and page.via in order.readers:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from searchport.call import Call
-from searchport.errors import BudgetError, NoAnswer, PageError
+from searchport.errors import BudgetError, NoAnswer, PageError, PageFailure
 from searchport.pages.cache import Page, PageCache
 from searchport.pages.fetch.guard import Resolver, allowed_hosts, carries_secret, clean_url
 from searchport.pages.formats.table import extract
@@ -76,7 +76,7 @@ class PageService:
         elif request.readers and await self._fetcher.shareable(url) and not carries_secret(url + route):
             page = await self._paid(call, request)
         else:
-            raise PageError(f"{_WITHHELD}; use provider=auto")
+            raise PageError(PageFailure.REFUSED, f"{_WITHHELD}; use provider=auto")
         # A paid copy is saved as it is bought, and an empty shell must not take its place.
         if page.via == "direct" and not (page.document.thin and provider == "direct"):
             call.defer(self.cache.save(url + route, page))
@@ -98,27 +98,27 @@ class PageService:
             page = await self._direct(call, request)
         except PageError as error:
             if request.readers and error.try_reader:
-                return await self._fall_back(call, request, str(error))
-            withheld = request.readers and str(error).startswith("blocked") and carries_secret(request.url)
-            raise PageError(f"{error}; {_WITHHELD}") if withheld else error from None
+                return await self._fall_back(call, request, error.kind, str(error))
+            withheld = request.readers and error.kind is PageFailure.BLOCKED and carries_secret(request.url)
+            raise PageError(error.kind, f"{error}; {_WITHHELD}") if withheld else error from None
         if not page.document.thin:
             return page
         if not (request.readers and page.shareable):
             return _noted(page, f"{_THIN}, and no paid reader could be used")
         try:
-            return await self._fall_back(call, request, _THIN)
+            return await self._fall_back(call, request, PageFailure.UNREADABLE, _THIN)
         except PageError as error:
             return _noted(page, str(error))
 
-    async def _fall_back(self, call: Call, request: _Request, why: str) -> Page:
+    async def _fall_back(self, call: Call, request: _Request, kind: PageFailure, why: str) -> Page:
         if carries_secret(request.url + request.route):
-            raise PageError(f"{why}; {_WITHHELD}")
+            raise PageError(kind, f"{why}; {_WITHHELD}")
         if call.remaining() < _READER_LEAST_SECONDS:
-            raise PageError(f"{why}, and too little time was left for a paid reader")
+            raise PageError(kind, f"{why}, and too little time was left for a paid reader")
         try:
             return _noted(await self._paid(call, request), f"direct fetch: {why}")
         except (NoAnswer, BudgetError) as error:
-            raise PageError(f"{why}. The paid readers did no better: {error}") from None
+            raise PageError(kind, f"{why}. The paid readers did no better: {error}") from None
 
     async def _direct(self, call: Call, request: _Request) -> Page:
         seconds = min(_DIRECT_SECONDS, call.remaining() * 0.9)
@@ -126,13 +126,16 @@ class PageService:
             seconds = min(seconds, call.remaining() - _READER_SECONDS)
         fetched = await self._fetcher.get(request.url, timeout=max(0.01, seconds), fresh=request.fresh)
         if urls.is_goto(fetched.url):
-            raise PageError("blocked: Google has not released this link, and only Serper (SERPER_API_KEY) resolves it")
+            raise PageError(
+                PageFailure.BLOCKED,
+                "blocked: Google has not released this link, and only Serper (SERPER_API_KEY) resolves it",
+            )
         parse = partial(extract, fetched.body, fetched.content_type, fetched.url)
         try:
             async with asyncio.timeout_at(call.deadline):
                 document = await asyncio.get_running_loop().run_in_executor(self._parser, parse)
         except TimeoutError:
-            raise PageError("timed out: the page arrived too late to be read") from None
+            raise PageError(PageFailure.TIMEOUT, "timed out: the page arrived too late to be read") from None
         except PageError as error:
             error.try_reader &= fetched.shareable
             raise

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from searchport.citations import Source
-from searchport.errors import PageError, SearchportError, StoreError
+from searchport.errors import PageError, PageFailure, SearchportError, StoreError
 from searchport.jobs.step import Step
 from searchport.links.targets import Links
 from searchport.pages.service import PageService
@@ -104,13 +104,13 @@ class Evidence:
         call = step.call.part(_PAGE_SECONDS)
         page, _ = await self._pages.read(call, result.url)
         if _allowed(step, Result("", page.url)) is False:
-            raise PageError("refused: it redirects outside the domain filter")
+            raise PageError(PageFailure.REFUSED, "refused: it redirects outside the domain filter")
         questions = [step.question, " ".join(step.job.state["round"])]
         ranked, _ = await self._answers.best(call, page, questions, count=_PASSAGES_PER_PAGE, max_words=_PASSAGE_WORDS)
         in_turn = dict.fromkeys(each.passage.text for each in chain(*zip_longest(*ranked)) if each)
         # Link targets are not evidence, and a page must not be able to plant one in the report.
         if not (text := without_links("\n\n".join(list(in_turn)[:_PASSAGES_PER_PAGE]))):
-            raise PageError("no passage of it matches the question")
+            raise PageError(PageFailure.UNREADABLE, "no passage of it matches the question")
         return {
             "asked": result.url,
             "url": page.url,

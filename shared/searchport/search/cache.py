@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from searchport.call import Call
-from searchport.errors import BadInput, Failure, NoAnswer, ProviderError, SearchportError, StoreError
+from searchport.errors import Failure, NoAnswer, NotFound, ProviderError, SearchportError, StoreError
 from searchport.search.stored import StoredSearch
 from searchport.store.memory import LruCache
 from searchport.store.protocol import Store
@@ -61,7 +61,7 @@ class SearchCache:
         search_id = bare_id(search_id)
         item = await self._store.get(RESULTS_GROUP, search_id) if _ID.fullmatch(search_id) else None
         if item is None:
-            raise BadInput("search_id: unknown or expired; search again")
+            raise NotFound("search_id: unknown or expired; search again")
         return StoredSearch.load(item.value)
 
     async def keep(self, outcome: StoredSearch, seconds: float) -> None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from searchport.errors import PageError, SearchportError
+from searchport.errors import PageError, PageFailure, SearchportError
 from searchport.jobs.records import KEEP_SECONDS, Job
 from searchport.pages.cache import Page
 from searchport.providers.results import Result
@@ -85,7 +85,7 @@ async def read_top(use: ToolContext, listing: Listing, count: int, *, fresh: boo
         try:
             page, _ = await use.services.pages.read(call, result.url, fresh=fresh)
             if allowed(Result("", page.url), listing.outcome.include_domains, listing.outcome.exclude_domains) is False:
-                raise PageError("it redirects outside the domain filter")
+                raise PageError(PageFailure.REFUSED, "it redirects outside the domain filter")
             if urls.site(urls.host(page.url)) != urls.site(urls.host(result.url)):
                 listing.notes.append(f"{result.url} redirects to {page.url}")
             return page

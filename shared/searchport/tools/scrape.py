@@ -1,6 +1,6 @@
 from dataclasses import MISSING, dataclass
 
-from searchport.errors import BadInput, PageError
+from searchport.errors import BadInput, PageError, PageFailure
 from searchport.jobs.records import Job
 from searchport.pages.cache import Page
 from searchport.pages.document import MAX_CHARACTERS, MAX_URLS
@@ -47,7 +47,8 @@ class ScrapeArguments(Arguments):
 class StillResolving(PageError):
     def __init__(self, job: Job, seconds: float) -> None:
         super().__init__(
-            f"Google has not released this link yet (job_id {job.id}). Repeat this call in {seconds:.0f} s"
+            PageFailure.TIMEOUT,
+            f"Google has not released this link yet (job_id {job.id}). Repeat this call in {seconds:.0f} s",
         )
         self.job = job
 
@@ -63,7 +64,7 @@ async def open_page(use: ToolContext, url: str, provider: str = "auto", *, fresh
             if not (known := await services.links.known([link])):
                 if job.working:
                     raise StillResolving(job, max(10, job.wake_at - services.clock()))
-                raise PageError(f"the link could not be resolved ({job.progress})")
+                raise PageError(PageFailure.UNREACHABLE, f"the link could not be resolved ({job.progress})")
         url = known.get(link, link)
     return await services.pages.read(use.call, url, provider=provider, fresh=fresh, named=True)
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 import httpx
 
 from searchport import __version__
-from searchport.errors import BadInput, PageError
+from searchport.errors import BadInput, PageError, PageFailure
 from searchport.pages.fetch.guard import PORTS, Resolver, allowed_hosts, carries_secret, checked_addresses, clean_url
 from searchport.util.bodies import ACCEPT_ENCODING, BodyTooLarge, read_body
 
@@ -105,10 +105,11 @@ class Fetcher:
             async with asyncio.timeout(timeout):
                 return await self._follow(clean_url(url), visit)
         except PageError as error:
-            message, try_reader = str(error), error.try_reader
+            kind, message, try_reader = error.kind, str(error), error.try_reader
         except (httpx.TransportError, OSError, zlib.error) as error:
+            kind = PageFailure.TIMEOUT if isinstance(error, TimeoutError) else PageFailure.UNREACHABLE
             message, try_reader = _cause(error, timeout), True
-        raise PageError(message, try_reader=try_reader and visit.shareable and visit.checked)
+        raise PageError(kind, message, try_reader=try_reader and visit.shareable and visit.checked)
 
     async def shareable(self, url: str) -> bool:
         """Whether the URL may go to a paid reader. Raises `PageError` for a refused address or an unknown host."""
@@ -133,7 +134,7 @@ class Fetcher:
             visit.shareable &= not self._confidential(url)
             visit.checked = False
             if visit.outside and hop.host in self._private_hosts:
-                raise PageError("refused: a public site redirects to a private host")
+                raise PageError(PageFailure.REFUSED, "refused: a public site redirects to a private host")
             addresses = await self._addresses(hop)
             visit.checked = True
             visit.outside |= hop.host not in self._private_hosts
@@ -144,7 +145,7 @@ class Fetcher:
                     body = await _read(response, _byte_limit(content_type, hop.url))
                     return Fetched(hop.url, response.status_code, content_type, body, visit.shareable)
                 url = _redirect(hop.url, response.headers["location"])
-        raise PageError(f"redirect loop: the page redirected more than {MAX_REDIRECTS} times")
+        raise PageError(PageFailure.UNREACHABLE, f"redirect loop: the page redirected more than {MAX_REDIRECTS} times")
 
     async def _send(self, hop: _Hop, addresses: list[str], visit: _Visit) -> httpx.Response:
         if self._transport is None:
@@ -174,22 +175,28 @@ def _redirect(url: str, location: str) -> str:
     try:
         return clean_url(urljoin(url, location))
     except (BadInput, ValueError):
-        raise PageError("refused: the page redirects to something that is not a valid http(s) URL") from None
+        raise PageError(
+            PageFailure.REFUSED, "refused: the page redirects to something that is not a valid http(s) URL"
+        ) from None
 
 
 def _require_page(response: httpx.Response) -> None:
     status = response.status_code
     if any(name in response.headers for name in _CHALLENGE_HEADERS):
-        raise PageError(f"blocked by a bot check (HTTP {status})", try_reader=True)
+        raise PageError(PageFailure.BLOCKED, f"blocked by a bot check (HTTP {status})", try_reader=True)
     if response.is_success:
         return
     # The standard phrase, since the server's own is text from the web.
     answer = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
     if status == 401 and "www-authenticate" in response.headers:
-        raise PageError(f"the site answered {answer}: it needs a login")
+        raise PageError(PageFailure.MISSING, f"the site answered {answer}: it needs a login")
     if status in _BLOCKS:
-        raise PageError(f"blocked by the site ({answer})", try_reader=True)
-    raise PageError(f"the site answered {answer}", try_reader=status >= 500 or status == 408)
+        raise PageError(PageFailure.BLOCKED, f"blocked by the site ({answer})", try_reader=True)
+    raise PageError(
+        PageFailure.MISSING if 400 <= status < 500 else PageFailure.UNREACHABLE,
+        f"the site answered {answer}",
+        try_reader=status >= 500 or status == 408,
+    )
 
 
 def _byte_limit(content_type: str, url: str) -> int:
@@ -199,12 +206,15 @@ def _byte_limit(content_type: str, url: str) -> int:
 
 
 async def _read(response: httpx.Response, limit: int) -> bytes:
-    too_large = PageError(f"too large: a page may have {MAX_BYTES // 10**6} MB and a PDF {MAX_PDF_BYTES // 10**6} MB")
+    too_large = PageError(
+        PageFailure.TOO_LARGE,
+        f"too large: a page may have {MAX_BYTES // 10**6} MB and a PDF {MAX_PDF_BYTES // 10**6} MB",
+    )
     declared = response.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise too_large
     if response.headers.get("content-encoding", "").lower() in _UNREADABLE_CODINGS:
-        raise PageError("the site used a compression that was not asked for", try_reader=True)
+        raise PageError(PageFailure.UNREADABLE, "the site used a compression that was not asked for", try_reader=True)
     try:
         body = await read_body(response, limit)
     except BodyTooLarge:

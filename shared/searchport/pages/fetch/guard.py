@@ -8,7 +8,7 @@ from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
-from searchport.errors import BadInput, PageError
+from searchport.errors import BadInput, PageError, PageFailure
 from searchport.util import urls
 from searchport.util.text import safe
 
@@ -139,7 +139,10 @@ async def checked_addresses(host: str, port: int, resolver: Resolver, *, allow_p
     except ValueError:
         addresses = [ip_address(answer) for answer in dict.fromkeys(await _look_up(host, port, resolver))]
     if not allow_private and not all(map(is_public, addresses)):
-        raise PageError(f"refused: {host} is not a public address (the owner can allow it in SEARCH_PRIVATE_HOSTS)")
+        raise PageError(
+            PageFailure.REFUSED,
+            f"refused: {host} is not a public address (the owner can allow it in SEARCH_PRIVATE_HOSTS)",
+        )
     return [str(address) for address in sorted(addresses, key=lambda address: address.version)]
 
 
@@ -148,9 +151,9 @@ async def _look_up(host: str, port: int, resolver: Resolver) -> list[str]:
         async with asyncio.timeout(_LOOKUP_SECONDS):
             answers = await resolver(host, port)
     except TimeoutError:
-        raise PageError(f"timed out looking up {host}") from None
+        raise PageError(PageFailure.TIMEOUT, f"timed out looking up {host}") from None
     except OSError:
         answers = []
     if not answers:
-        raise PageError(f"unknown host: {host} could not be found; check its spelling")
+        raise PageError(PageFailure.UNREACHABLE, f"unknown host: {host} could not be found; check its spelling")
     return answers

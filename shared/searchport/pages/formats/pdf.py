@@ -6,7 +6,7 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
-from searchport.errors import PageError
+from searchport.errors import PageError, PageFailure
 from searchport.pages.document import MAX_CHARACTERS, Document
 
 MAX_PAGES = 300
@@ -23,9 +23,11 @@ def read_pdf(body: bytes) -> Document:
             title, total, pages = _title(pdf), len(pdf), _page_texts(pdf)
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY)
-        raise PageError("the PDF is locked with a password" if locked else "the PDF is damaged") from error
+        raise PageError(
+            PageFailure.UNREADABLE, "the PDF is locked with a password" if locked else "the PDF is damaged"
+        ) from error
     if not any(pages):
-        raise PageError("the PDF has no text: it is probably scanned", try_reader=True)
+        raise PageError(PageFailure.UNREADABLE, "the PDF has no text: it is probably scanned", try_reader=True)
     sections = [f"## Page {number}\n\n{text}" if total > 1 else text for number, text in enumerate(pages, 1) if text]
     return Document(title, "\n\n".join(sections), notes=_notes(pages, total))
 

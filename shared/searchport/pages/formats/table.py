@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from email.message import Message
 
-from searchport.errors import PageError
+from searchport.errors import PageError, PageFailure
 from searchport.pages.document import MAX_CHARACTERS, MAX_TITLE, Document
 from searchport.pages.fetch.walls import BLOCKED, is_wall
 from searchport.util.text import clip, one_line, safe
@@ -70,7 +70,7 @@ def _refuse_binary(text: str, media_type: str) -> None:
     start = text[:4096]
     if len(_CONTROLS.findall(start)) > 2 + len(start) // 50:
         kind = f" ({media_type})" if media_type and not media_type.startswith("text/") else ""
-        raise PageError(f"a binary file{kind}, not a page: only HTML, PDF and text can be read")
+        raise PageError(PageFailure.UNREADABLE, f"a binary file{kind}, not a page: only HTML, PDF and text can be read")
 
 
 def _is_html(text: str, media_type: str) -> bool:
@@ -83,7 +83,7 @@ def _is_html(text: str, media_type: str) -> bool:
 def _read_text(text: str) -> Document:
     text = safe(text).strip("\n").rstrip()
     if is_wall("", text) and not _JSON_START.match(text):
-        raise PageError(BLOCKED, try_reader=True)
+        raise PageError(PageFailure.BLOCKED, BLOCKED, try_reader=True)
     heading = _HEADING.match(text[:4096])
     return Document(heading[1] if heading else "", text)
 
@@ -91,7 +91,7 @@ def _read_text(text: str) -> Document:
 def _finished(document: Document) -> Document:
     markdown, notes = safe(document.markdown), list(document.notes)
     if not markdown.strip():
-        raise PageError("the page is empty")
+        raise PageError(PageFailure.UNREADABLE, "the page is empty")
     if len(markdown) > MAX_CHARACTERS:
         notes.append(f"Only the first {MAX_CHARACTERS:,} characters were kept.")
     if "\ufffd" in markdown:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from turbohtml import Document as Tree
 from turbohtml import Element, parse
 
-from searchport.errors import PageError
+from searchport.errors import PageError, PageFailure
 from searchport.pages.document import Document
 from searchport.pages.fetch import walls
 from searchport.pages.formats.html import cleaning
@@ -90,7 +90,7 @@ def _clean_unless_wall(tree: Tree, body: Element, title: str) -> bool:
     amount = size(body)
     text = _text_outside_forms(body) if amount < 20 * LITTLE_TEXT and not cleaning.has_elements(body, 2000) else None
     if text is not None and walls.is_wall(title, text, challenge_markup=challenge or (sensor and amount < LITTLE_TEXT)):
-        raise PageError(walls.BLOCKED, try_reader=True)
+        raise PageError(PageFailure.BLOCKED, walls.BLOCKED, try_reader=True)
     mount = body.select_one(_MOUNT_POINTS)
     unmounted = mount is not None and size(mount) < LITTLE_TEXT // 10
     only_fallback = amount < LITTLE_TEXT and amount == sum(map(size, body.select("noscript")))
@@ -130,7 +130,7 @@ def _content(body: Element, html: str) -> tuple[Element, list[str]]:
 
 def _empty(scripted: bool, redirect: str) -> PageError:
     if redirect:
-        return PageError(f"the page is empty and redirects to {redirect}")
+        return PageError(PageFailure.UNREADABLE, f"the page is empty and redirects to {redirect}")
     if scripted:
-        return PageError("the page is empty without JavaScript", try_reader=True)
-    return PageError("the page is empty")
+        return PageError(PageFailure.UNREADABLE, "the page is empty without JavaScript", try_reader=True)
+    return PageError(PageFailure.UNREADABLE, "the page is empty")
