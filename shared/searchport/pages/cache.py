@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from searchport.call import Call
 from searchport.errors import StoreError
-from searchport.pages.document import Document
+from searchport.pages.document import Document, ReadOptions
 from searchport.store.memory import LruCache
 from searchport.store.protocol import Store, cached_value, digest
 from searchport.util.aio import gather
@@ -17,6 +17,7 @@ from searchport.util.clock import DAY, HOUR, MINUTE, Clock
 PAGES_GROUP = "page"
 READINGS_GROUP = "reading"
 PAGE_SECONDS = HOUR
+DEFAULT_OPTIONS = ReadOptions()
 _CHARS_IN_MEMORY = 6_000_000
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class Page:
     # Whether its text may go to an embedding service.
     shareable: bool
     fingerprint: str
+    options: ReadOptions = DEFAULT_OPTIONS
 
     @classmethod
     def of(cls, url: str, document: Document, via: str, now: float, *, shareable: bool) -> "Page":
@@ -42,6 +44,17 @@ class Page:
 
 
 _PAGE = TypeAdapter(Page)
+
+
+def cache_key(url: str, options: ReadOptions) -> str:
+    """What a page is kept under: its URL, and the options that it was read with unless they are the defaults."""
+    key = url
+    if options.whole_page:
+        key += " whole"
+    if options.pdf_pages:
+        first, last = options.pdf_pages
+        key += f" pages {first}-{last}"
+    return key
 
 
 class PageCache:
@@ -61,7 +74,7 @@ class PageCache:
     async def save(self, url: str, page: Page) -> None:
         # A caller asks for the next part by the final URL as often as by the first. What was read with a
         # password is kept only under the URL that holds it.
-        names = {url, page.url} if page.shareable else {url}
+        names = {url, cache_key(page.url, page.options)} if page.shareable else {url}
         for each in names:
             self._remember(each, page)
         try:

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from searchport.call import Call
 from searchport.errors import BudgetError, NoAnswer, PageError, PageFailure
-from searchport.pages.cache import Page, PageCache
+from searchport.pages.cache import DEFAULT_OPTIONS, Page, PageCache, cache_key
+from searchport.pages.document import ReadOptions
 from searchport.pages.fetch.guard import Resolver, allowed_hosts, carries_secret, clean_url
 from searchport.pages.formats.table import extract
 from searchport.pages.paid import Readers
+from searchport.pages.parts import PartTracker
 from searchport.pages.purchases import Order, Purchases
 from searchport.providers.base import Reader
 from searchport.settings import Settings
@@ -42,6 +44,7 @@ class _Request:
     fresh: bool
     insist: bool
     at: float
+    options: ReadOptions
 
 
 class PageService:
@@ -56,21 +59,36 @@ class PageService:
     ) -> None:
         self.cache, self.readers = PageCache(store, clock), readers
         self._purchases = Purchases(store, self.cache, clock)
+        self._parts = PartTracker(store)
         self._private_hosts = allowed_hosts(settings.search_private_hosts)
         self._clock, self._resolver, self._transport = clock, resolver, transport
         # A native parser cannot be cancelled, and the PDF one is not thread-safe: one page at a time.
         self._parser = ThreadPoolExecutor(1, thread_name_prefix="extract")
 
     async def read(
-        self, call: Call, url: str, *, provider: str = "auto", fresh: bool = False, named: bool = False
+        self,
+        call: Call,
+        url: str,
+        *,
+        provider: str = "auto",
+        fresh: bool = False,
+        named: bool = False,
+        options: ReadOptions = DEFAULT_OPTIONS,
+        pay: bool = True,
     ) -> tuple[Page, bool]:
         """The page, and whether it came from the cache. `named` says that the caller asked for this very page."""
         route, readers = "".join(_ROUTE.findall(url)[:1]), self.readers.choose(provider)
         url = clean_url(url)
-        if not fresh and (page := await self.cache.get(url + route)) and provider in ("auto", page.via):
+        if (
+            not fresh
+            and (page := await self.cache.get(cache_key(url + route, options)))
+            and provider in ("auto", page.via)
+        ):
             call.counts["cache_hits"] += 1
             return page, True
-        request = _Request(url, route, [] if urls.is_goto(url) else readers, fresh, named or fresh, self._clock())
+        request = _Request(
+            url, route, [] if urls.is_goto(url) or not pay else readers, fresh, named or fresh, self._clock(), options
+        )
         if provider in ("auto", "direct"):
             page = await self._direct_first(call, request)
         elif request.readers and await self._fetcher.shareable(url) and not carries_secret(url + route):
@@ -78,9 +96,17 @@ class PageService:
         else:
             raise PageError(PageFailure.REFUSED, f"{_WITHHELD}; use provider=auto")
         # A paid copy is saved as it is bought, and an empty shell must not take its place.
-        if page.via == "direct" and not (page.document.thin and provider == "direct"):
-            call.defer(self.cache.save(url + route, page))
+        if page.via == "direct" and not (page.document.thin and (provider == "direct" or not pay)):
+            page = replace(page, options=options)
+            call.defer(self.cache.save(cache_key(url + route, options), page))
         return page, False
+
+    async def track_part(self, call: Call, page: Page, offset: int, next_offset: int | None) -> str | None:
+        """Records that the caller is given the part of `page` from `offset` to `next_offset` (None: to its end).
+
+        Gives a note for the caller if the page has changed since the part before.
+        """
+        return await self._parts.track(call, page, offset, next_offset)
 
     async def aclose(self) -> None:
         self._parser.shutdown(wait=False, cancel_futures=True)

@@ -1,6 +1,7 @@
 """Comparing and tidying result URLs."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import parse_qs, quote, unquote, urlsplit, urlunsplit
 
@@ -26,6 +27,7 @@ _NOT_IN_A_URL = re.compile(r'[\s<>"\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\
 _HOST = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9])?\.)*[a-z0-9][a-z0-9-]{0,62}")
 _MIRROR_LABEL = re.compile(r"^(?:www|m|mobile)\.(?=.+\.)|(?<=\.)m\.(?=wiki)")
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
+_PAGE_EXTENSION = re.compile(r"\.(?:html?|php|aspx?|md)")
 _VIDEO = re.compile(r"(?:youtube\.com/(?:watch\?(?:.*&)?v=|live/|shorts/|embed/)|youtu\.be/)([\w-]{11})")
 
 
@@ -71,6 +73,55 @@ def domain(text: str) -> str:
 
 def within(name: str, domains: tuple[str, ...]) -> bool:
     return any(name == each or name.endswith(f".{each}") for each in domains)
+
+
+def domain_filter(text: str) -> str:
+    """One spelling of an entry of `include_domains` or `exclude_domains`, or "" when the text names no domain.
+
+    An entry is a domain, or a domain and a path prefix: `https://www.docs.example/guide/?v=2` gives
+    `docs.example/guide/`.
+    """
+    name = domain(text)
+    if not name:
+        return ""
+    address = text.strip().strip("\"'<>")
+    address = re.split(r"[?#]", address, maxsplit=1)[0]
+    address = address.split("://", maxsplit=1)[-1]
+    path = "/" + address.partition("/")[2].rstrip("*")
+    path = _INDEX_FILE.sub("/", path)
+    if path == "/":
+        return name
+    # Escaped, so that an entry stays one word inside a `site:` operator.
+    return name + quote(path, safe="%/@+=", errors="ignore")
+
+
+def split_filter(entry: str) -> tuple[str, str]:
+    """The domain and the path prefix of an entry made by `domain_filter`. The prefix starts with "/" or is empty."""
+    name, slash, path = entry.partition("/")
+    return name, slash + path
+
+
+def matches_filter(url: str, entries: Iterable[str]) -> bool:
+    """Whether the URL is on the domain of any entry, or on a subdomain of it, and under that entry's path."""
+    name = host(url)
+    for entry in entries:
+        wanted, prefix = split_filter(entry)
+        if within(name, (wanted,)) and _is_under(urlsplit(url).path, prefix):
+            return True
+    return False
+
+
+def _is_under(path: str, prefix: str) -> bool:
+    """`/guide` and `/guide/` both cover `/guide`, `/guide.html` and `/guide/start`, but not `/guidelines`."""
+    path = unquote(path).casefold()
+    prefix = unquote(prefix).casefold().rstrip("/")
+    if not path.startswith(prefix):
+        return False
+    # A prefix such as `/blog/2024-` is meant to end inside a name.
+    if prefix.endswith(("-", "_", ".")):
+        return True
+    rest = path.removeprefix(prefix)
+    return not rest or rest.startswith("/") or bool(_PAGE_EXTENSION.fullmatch(rest))
 
 
 def site(name: str) -> str:
