@@ -1,6 +1,7 @@
-"""Daily caps on provider spend.
+"""Daily caps on spend. Amounts are in micros, which are millionths of a dollar.
 
-One item a day holds every counter, so one conditional write checks the caller's cap and the deployment's together.
+A request's worst-case price is reserved before it is sent, and corrected afterwards. One item a day holds every
+counter, so one conditional write checks the caller's cap and the deployment's together.
 """
 
 from dataclasses import dataclass
@@ -11,13 +12,21 @@ from searchport.errors import BudgetError, StoreError
 from searchport.store.protocol import Store
 from searchport.util.clock import DAY, Clock, moment, timestamp
 
+# Thirteen months, so that a month can be compared with the same one a year before.
+KEEP_SECONDS = 397 * DAY
 _GROUP = "usage"
-_KEEP = 397 * DAY
-_ALL = "all"
+# A day's counters are this one, "<caller id>" and "<caller id>/<provider>".
+_DEPLOYMENT = "all"
+
+
+class BudgetUnavailable(BudgetError):
+    """The store did not say whether there is room. Unlike a full cap, this would stop a cheaper request too."""
 
 
 @dataclass(frozen=True)
 class Reservation:
+    """Money taken out of one day's caps."""
+
     day: str
     provider: str
     micros: int
@@ -25,6 +34,8 @@ class Reservation:
 
 @dataclass(frozen=True)
 class Usage:
+    """What one caller spent at one provider on one day."""
+
     day: str
     caller_id: str
     provider: str
@@ -33,93 +44,129 @@ class Usage:
 
 @dataclass(frozen=True)
 class Standing:
-    """One caller's day so far, in millionths of a dollar."""
+    """One caller's day so far."""
 
     spent: int
     by_provider: dict[str, int]
     cap: int
+    # What can still be spent under both the caller's cap and the deployment's.
     left: int
     resets: str
 
 
+def utc_day(seconds: float) -> str:
+    """The date that names a day's counters."""
+    return moment(seconds).date().isoformat()
+
+
 class Budget:
+    """The deployment's cap of `daily_usd`, and each caller's own. `stack` is named in advice on raising a cap."""
+
     def __init__(self, store: Store, clock: Clock, daily_usd: float, stack: str = "") -> None:
-        self._stack_option = f" --stack {stack}" if stack else ""
-        self._store, self._clock = store, clock
-        self._cap = round(daily_usd * MICROS)
+        self._store = store
+        self._clock = clock
+        self._deployment_cap = round(daily_usd * MICROS)
+        self._stack = stack
 
     async def reserve(self, call: Call, provider: str, micros: int) -> Reservation:
-        """Counts a request at its worst-case price before it is sent."""
+        """Like `hold`, and also counts the amount in the call's own cost."""
         reservation = await self.hold(call.caller, provider, micros)
         call.charge(micros)
         return reservation
 
     def settle(self, call: Call, reservation: Reservation, micros: int) -> None:
-        """Corrects a reservation to what was really billed. Zero refunds it."""
-        if change := micros - reservation.micros:
-            call.charge(change)
-            call.defer(self._add(call.caller, reservation, change))
+        """Corrects a reservation to what was really billed, on the day that it was made. Zero refunds it."""
+        correction = micros - reservation.micros
+        if correction:
+            call.charge(correction)
+            call.defer(self._add(call.caller, reservation.day, reservation.provider, correction))
 
     async def hold(self, caller: Caller, provider: str, micros: int) -> Reservation:
         """Takes an amount out of both caps. Raises `BudgetError` if either has no room, or cannot be checked."""
-        reservation = Reservation(self._day(), provider, micros)
-        caps = {_ALL: self._cap, caller.id: self._cap_of(caller)}
+        reservation = Reservation(self._today(), provider, micros)
+        if not micros:
+            return reservation
+        caps = {_DEPLOYMENT: self._deployment_cap, caller.id: self._cap_of(caller)}
         try:
-            if micros and not await self._add(caller, reservation, micros, caps):
-                raise BudgetError(await self._refusal(caller, micros))
+            if await self._add(caller, reservation.day, provider, micros, caps):
+                return reservation
+            raise BudgetError(await self._refusal(caller, micros))
         except StoreError as error:
-            raise BudgetError(f"The budget could not be checked, so nothing was spent: {error}. Try again.") from None
-        return reservation
+            message = f"The budget could not be checked, so no paid request was sent: {error}."
+            raise BudgetUnavailable(message) from None
 
     async def release(self, caller: Caller, reservation: Reservation) -> None:
-        await self._add(caller, reservation, -reservation.micros)
+        """Gives back what `hold` took."""
+        await self._add(caller, reservation.day, reservation.provider, -reservation.micros)
+
+    def book(self, call: Call, provider: str, micros: int) -> None:
+        """Counts money that has already been spent, whether or not the caps have room for it."""
+        call.defer(self._add(call.caller, self._today(), provider, micros))
 
     async def standing(self, caller: Caller) -> Standing:
-        counters = await self._today()
-        spent, cap, prefix = counters.get(caller.id, 0), self._cap_of(caller), f"{caller.id}/"
-        by_provider = {name.removeprefix(prefix): n for name, n in counters.items() if name.startswith(prefix) and n}
-        left = max(0, min(cap - spent, self._cap - counters.get(_ALL, 0)))
-        return Standing(spent, by_provider, cap, left, self._resets())
+        counters = await self._todays_counters()
+        by_provider = {}
+        for name, micros in counters.items():
+            caller_id, _, provider = name.partition("/")
+            if caller_id == caller.id and provider and micros:
+                by_provider[provider] = micros
+
+        spent = counters.get(caller.id, 0)
+        cap = self._cap_of(caller)
+        left_to_deployment = self._deployment_cap - counters.get(_DEPLOYMENT, 0)
+        left = max(0, min(cap - spent, left_to_deployment))
+        return Standing(spent, by_provider, cap, left, self._next_reset())
 
     async def usage(self, days: int) -> list[Usage]:
-        items = await self._store.list(_GROUP, start=self._day(ago=days - 1))
-        return [
-            Usage(item.name, name.partition("/")[0], name.partition("/")[2], micros)
-            for item in items
-            for name, micros in sorted(item.value.items())
-            if "/" in name and micros
-        ]
+        """Everyone's spend today and on the days before it, oldest first."""
+        first_day = utc_day(self._clock() - (days - 1) * DAY)
+        rows = []
+        for item in await self._store.list(_GROUP, start=first_day):
+            for name, micros in sorted(item.value.items()):
+                caller_id, _, provider = name.partition("/")
+                if provider and micros:
+                    rows.append(Usage(item.name, caller_id, provider, micros))
+        return rows
 
     async def _add(
-        self, caller: Caller, reservation: Reservation, micros: int, caps: dict[str, int] | None = None
+        self, caller: Caller, day: str, provider: str, micros: int, caps: dict[str, int] | None = None
     ) -> bool:
-        amounts = dict.fromkeys((_ALL, caller.id, f"{caller.id}/{reservation.provider}"), micros)
-        return await self._store.add(_GROUP, reservation.day, amounts, _KEEP, caps=caps)
+        amounts = {_DEPLOYMENT: micros, caller.id: micros, f"{caller.id}/{provider}": micros}
+        return await self._store.add(_GROUP, day, amounts, KEEP_SECONDS, caps=caps)
 
     async def _refusal(self, caller: Caller, micros: int) -> str:
-        own = self._cap_of(caller)
-        if own < self._cap and (await self._today()).get(caller.id, 0) + micros > own:
-            whose, cap, how = (
-                "This key's",
-                own,
-                f'`searchport keys cap "{caller.name}" --daily-usd N{self._stack_option}`',
-            )
+        """Says which cap is full, and how to raise it."""
+        if await self._is_at_own_cap(caller, micros):
+            full_cap = f"This key's daily cap of {dollars(self._cap_of(caller))}"
+            stack_option = f" --stack {self._stack}" if self._stack else ""
+            remedy = f'`searchport keys cap "{caller.name}" --daily-usd N{stack_option}`'
         else:
-            whose, cap, how = "The deployment's", self._cap, "SEARCH_DAILY_USD (the stack's DailyUsd parameter)"
+            full_cap = f"The deployment's daily cap of {dollars(self._deployment_cap)}"
+            remedy = "SEARCH_DAILY_USD (the stack's DailyUsd parameter)"
         return (
-            f"{whose} daily cap of {dollars(cap)} leaves no room for this request ({dollars(micros)}). "
-            f"It resets at {self._resets()}; the owner can raise it with {how}. Cached results are still free."
+            f"{full_cap} leaves no room for this request ({dollars(micros)}). "
+            f"It resets at {self._next_reset()}; the owner can raise it with {remedy}. Cached results are still free."
         )
 
-    async def _today(self) -> dict[str, int]:
-        item = await self._store.get(_GROUP, self._day())
+    async def _is_at_own_cap(self, caller: Caller, micros: int) -> bool:
+        own_cap = self._cap_of(caller)
+        if own_cap >= self._deployment_cap:
+            return False
+        counters = await self._todays_counters()
+        return counters.get(caller.id, 0) + micros > own_cap
+
+    async def _todays_counters(self) -> dict[str, int]:
+        item = await self._store.get(_GROUP, self._today())
         return item.value if item else {}
 
     def _cap_of(self, caller: Caller) -> int:
-        return self._cap if caller.daily_usd is None else round(caller.daily_usd * MICROS)
+        if caller.daily_usd is None:
+            return self._deployment_cap
+        return round(caller.daily_usd * MICROS)
 
-    def _day(self, ago: int = 0) -> str:
-        return moment(self._clock() - ago * DAY).date().isoformat()
+    def _today(self) -> str:
+        return utc_day(self._clock())
 
-    def _resets(self) -> str:
-        return timestamp((self._clock() // DAY + 1) * DAY)
+    def _next_reset(self) -> str:
+        tomorrow = self._clock() // DAY + 1
+        return timestamp(tomorrow * DAY)

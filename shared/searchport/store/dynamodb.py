@@ -9,7 +9,8 @@ from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError
 from botocore.exceptions import ConnectionError as NotConnected
 
 from searchport.errors import StoreError
-from searchport.store.protocol import Item, encode, new_version
+from searchport.store.codec import encode
+from searchport.store.protocol import Item, new_version
 from searchport.util.aio import gather
 from searchport.util.aws import Aws
 from searchport.util.clock import Clock

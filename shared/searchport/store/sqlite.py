@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from searchport.errors import StoreError
-from searchport.store.protocol import Item, encode, new_version
+from searchport.store.codec import encode
+from searchport.store.protocol import Item, new_version
 from searchport.util.clock import MINUTE, Clock
 
 _SCHEMA = """

@@ -2,17 +2,50 @@
 
 import html
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import accumulate
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 
-# Terminal controls, direction overrides, the tag characters that hide text from people, and lone surrogates.
-_UNSAFE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
-)
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+
+# Terminal controls, lone surrogates, and all that Unicode calls "default ignorable": zero-width characters,
+# direction marks, fillers, variation selectors and tags. A model reads these, but a person does not see them.
+_INVISIBLE = (
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    "\u202a-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+# Written out twice, since `re` scans for a leading character class much faster than for a leading repeat.
+_INVISIBLE_RUN = re.compile(f"{_INVISIBLE}{_INVISIBLE}*")
+
+_EMOJI = "[\xa9\xae\u203c\u2049\u2122\u2139\u2194-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
+# Arabic, Syriac, N'Ko, the scripts of India, Tibetan, Myanmar, Khmer and Mongolian.
+_JOINING_SCRIPT = "[\u0600-\u0dff\u0f00-\u109f\u1780-\u18af\ufb50-\ufdff\ufe70-\ufefc]"
+# England, Scotland and Wales, whose flags are a black flag and then a region's code in tag characters.
+_FLAG_TAGS = "|".join("".join(chr(0xE0000 + ord(each)) for each in f"gb{code}\x7f") for code in ("eng", "sct", "wls"))
+# The invisible characters that change how their visible neighbours look. None leaves room to spell anything.
+_MEANINGFUL = (
+    f"(?<={_EMOJI})\ufe0f?\u200d(?={_INVISIBLE}*+{_EMOJI})"  # joins two emoji into one
+    f"|(?<=\U0001f3f4)(?:{_FLAG_TAGS})"
+    f"|(?<={_EMOJI})[\ufe0e\ufe0f]"  # chooses between a symbol and its emoji
+    f"|(?<=[0-9#*])\ufe0f(?={_INVISIBLE}*+\u20e3)"  # makes a keycap
+    f"|(?<={_JOINING_SCRIPT})[\u200c\u200d]"  # joins letters or keeps them apart, as in Persian
+    "|(?<=[\u1820-\u18aa])[\u180b-\u180f]"  # chooses the form of a Mongolian letter
+)
+
+# Whatever could be read as a tag of the frame in `util/untrusted.py`: an angle bracket, and then the tag's name with
+# any spacing or punctuation. A letter from outside ASCII may be a look-alike, which `_escape_frame_tag` judges.
+_BRACKETS = "<\u02c2\u1438\u2039\u2329\u276c\u276e\u27e8\u3008\ufe64\uff1c"
+_FRAME_NAME = "untrustedpage"
+_GAP = rf"(?:[^\w{_BRACKETS}]|_)*+"
+_FRAME_LETTERS = [rf"{_GAP}([{letter}{letter.upper()}]|[^\W\x00-\x7f])" for letter in _FRAME_NAME]
+_FRAME_TAG = rf"[{_BRACKETS}](?={''.join(_FRAME_LETTERS[:9])}(?:{''.join(_FRAME_LETTERS[9:])})?)"
+_BRACKET = re.compile(f"[{_BRACKETS}]")
+
 _HIGHLIGHT = re.compile(r"</?(?:strong|b|em|mark)>")
 _CODE = re.compile(r"^[ \t>]*+(`{3,}+)[^\n`]*+\n(.*?)\n[ \t>]*+\1|`([^`\n]{1,500})`", re.MULTILINE | re.DOTALL)
 MARKDOWN_LINK = re.compile(
@@ -24,12 +57,49 @@ _WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
 
 
 def safe(text: str) -> str:
-    """The text with plain newlines and nothing that a terminal or a reader would take as a command."""
-    return _UNSAFE.sub("", _LINE_BREAK.sub("\n", text))
+    """Outside text with plain newlines, no terminal command, no invisible text and nothing like the frame's tags.
+
+    Emoji and scripts such as Persian keep their joiners. Text that is already safe comes back unchanged.
+    """
+    text = _LINE_BREAK.sub("\n", text)
+    text = _INVISIBLE_RUN.sub(_meaningful_part, text)
+    if _BRACKET.search(text):
+        text = _compiled(_FRAME_TAG).sub(_escape_frame_tag, text)
+    return text
 
 
 def one_line(text: str) -> str:
-    return " ".join((text if text.isprintable() else safe(text)).split())
+    """Safe text with all its white space reduced to single spaces."""
+    is_plain = text.isascii() and text.isprintable() and "<" not in text
+    if not is_plain:
+        text = safe(text)
+    return " ".join(text.split())
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """For a pattern that takes milliseconds to compile, and that most calls never need."""
+    return re.compile(pattern)
+
+
+def _meaningful_part(run: re.Match[str]) -> str:
+    """What to keep of a run of invisible characters."""
+    meaningful = _compiled(_MEANINGFUL).match(run.string, run.start())
+    return meaningful[0] if meaningful else ""
+
+
+def _escape_frame_tag(bracket: re.Match[str]) -> str:
+    """The bracket, escaped if it does begin something like one of the frame's tags."""
+    letters = [letter for letter in bracket.groups() if letter]
+    # `Tainted<Untrusted>` is code, and must stay as it is. A closing tag needs only the first word to mislead.
+    before_name = bracket.string[bracket.end() : bracket.start(1)]
+    is_closing = any(slash in before_name for slash in "/\u2044\u2215\uff0f")
+    if len(letters) < len(_FRAME_NAME) and not is_closing:
+        return bracket[0]
+    # Full-width, bold and accented letters reduce to plain ones. Ordinary Russian or Chinese words do not.
+    plain = [unicodedata.normalize("NFKD", letter)[0].lower() for letter in letters]
+    same = sum(found == wanted for found, wanted in zip(plain, _FRAME_NAME, strict=False))
+    return "&lt;" if same >= 4 else bracket[0]
 
 
 def from_html(text: str) -> str:
