@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 MAX_CHARACTERS = 5_000_000
 MAX_TITLE = 300
-MAX_URLS = 500
+MAX_URLS = 5_000
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,16 @@
 """From the bytes of a response to a document, whatever their format."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
-from email.message import Message
 
 from searchport.errors import PageError, PageFailure
-from searchport.pages.document import MAX_CHARACTERS, MAX_TITLE, Document
+from searchport.pages.document import MAX_CHARACTERS, MAX_TITLE, Document, ReadOptions
 from searchport.pages.fetch.walls import BLOCKED, is_wall
+from searchport.pages.formats.source import Source, Supervision, media_type, suffix
 from searchport.util.text import clip, one_line, safe
 
 _PDF = re.compile(rb"(?:\A[\s\xef\xbb\xbf]*)?%PDF-\d")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_MEDIA_TYPE = re.compile(r"[a-z]{1,20}/[a-z0-9.+-]{1,80}")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/pdf")
 _HTML_DOCUMENT = re.compile(
@@ -23,47 +21,52 @@ _JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{\["\d])')
 _HEADING = re.compile(r"\A(?:---\n.*?\n---\n)?\s*# +([^\n]+)", re.DOTALL)
 
 
-def extract(body: bytes, content_type: str, url: str) -> Document:
+MAX_BYTES = 10_000_000
+MAX_FILE_BYTES = 25_000_000
+_DEFAULT_OPTIONS = ReadOptions()
+_UNSUPERVISED = Supervision()
+
+
+def byte_limit(content_type: str, url: str) -> int:
+    """The most bytes to download of a response with this Content-Type header and address."""
+    if media_type(content_type).startswith("text/") and suffix(url) != "pdf":
+        return MAX_BYTES
+    return MAX_FILE_BYTES
+
+
+def load_html_reader() -> None:
+    import searchport.pages.formats.html.page  # noqa: F401
+
+
+def extract(
+    body: bytes,
+    content_type: str,
+    url: str,
+    options: ReadOptions = _DEFAULT_OPTIONS,
+    supervision: Supervision = _UNSUPERVISED,
+) -> Document:
     """The readable content of a response. `content_type` is the raw header and `url` the address after redirects.
 
     Raises `PageError` for a bot wall, an empty page, a PDF that yields no text, and any other binary.
     """
-    media_type, charset = _parse_header(content_type)
+    source = Source(body, content_type, url, options, supervision)
     if _is_pdf(body):
         from searchport.pages.formats.pdf import read_pdf
 
         return _finished(read_pdf(body))
-    text = _decode(body, charset)
-    _refuse_binary(text, media_type)
-    if _is_html(text, media_type):
+    text = source.text
+    _refuse_binary(text, source.media_type)
+    if _is_html(text, source.media_type):
         from searchport.pages.formats.html.page import read_html
 
         return _finished(read_html(text, url))
     return _finished(_read_text(text))
 
 
-def _parse_header(content_type: str) -> tuple[str, str]:
-    header = Message()
-    header["content-type"] = one_line(content_type)
-    media_type = _MEDIA_TYPE.match(content_type.strip().lower())
-    return media_type[0] if media_type else "", header.get_content_charset("")
-
-
 def _is_pdf(body: bytes) -> bool:
     """Servers put stray output before a PDF's header, but text that quotes the header does not end like a PDF."""
     header = _PDF.search(body[:1024])
     return header is not None and (header.start() == 0 or b"%%EOF" in body[-32:])
-
-
-def _decode(body: bytes, charset: str) -> str:
-    """As a browser does: a byte-order mark, then the header, then a <meta>, then what the bytes suggest."""
-    from turbohtml.detect import detect
-
-    found = detect(body)
-    if charset and not found.bom:
-        with suppress(LookupError, ValueError):
-            return body.decode(f"whatwg-{charset}")
-    return body.decode(found.codec or "utf-8")
 
 
 def _refuse_binary(text: str, media_type: str) -> None:
@@ -90,7 +93,7 @@ def _read_text(text: str) -> Document:
 
 def _finished(document: Document) -> Document:
     markdown, notes = safe(document.markdown), list(document.notes)
-    if not markdown.strip():
+    if not markdown.strip() and not document.redirect:
         raise PageError(PageFailure.UNREADABLE, "the page is empty")
     if len(markdown) > MAX_CHARACTERS:
         notes.append(f"Only the first {MAX_CHARACTERS:,} characters were kept.")

@@ -1,0 +1,94 @@
+"""A worker process, as its parent sees it."""
+
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import searchport
+from searchport.pages.sandbox.messages import Reply, Request
+
+# What an interpreter needs in order to start. Nothing else is passed on, so no credential is.
+_INHERITED = (
+    "LD_LIBRARY_PATH",
+    "DYLD_LIBRARY_PATH",
+    "SYSTEMROOT",
+    "PYTHONHOME",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTHONPYCACHEPREFIX",
+)
+# The exit statuses of a worker that something else ended: by SIGTERM, by SIGKILL, or by closing its input.
+_ENDED_FROM_OUTSIDE = (-15, -9, 0)
+
+
+class WorkerDied(Exception):
+    """The worker ended without a reply. `page` is the page of a PDF that it was reading, if any."""
+
+    def __init__(self, status: int, page: int | None) -> None:
+        super().__init__(f"the worker ended with status {status}")
+        self.page = page
+        self.from_outside = status in _ENDED_FROM_OUTSIDE
+
+
+class Worker:
+    """Starts a process, and returns before it is ready. Only `kill` may be called while `exchange` is running."""
+
+    def __init__(self) -> None:
+        # Plain pipes, since multiprocessing needs /dev/shm, which Lambda lacks, and runs the program's main module.
+        self._process = subprocess.Popen(
+            [sys.executable, "-S", "-P", "-m", "searchport.pages.sandbox.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=_environment(),
+            # Ctrl-C is for the parent to handle.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        assert self._process.stdin and self._process.stdout
+        self._requests = self._process.stdin
+        self._replies = self._process.stdout
+
+    def exchange(self, request: Request) -> Reply:
+        """Blocks until the worker replies. Raises `WorkerDied` if it ends first."""
+        page = None
+        try:
+            pickle.dump(request, self._requests)
+            self._requests.flush()
+            while True:
+                message = pickle.load(self._replies)
+                if isinstance(message, Reply):
+                    return message
+                page = message.number
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise WorkerDied(self._process.wait(), page) from None
+
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def close(self) -> None:
+        """Kills the process and waits until it has gone."""
+        self.kill()
+        self._process.wait()
+        self.close_pipes()
+
+    def close_pipes(self) -> None:
+        for pipe in (self._requests, self._replies):
+            with suppress(OSError):
+                pipe.close()
+
+
+def _environment() -> dict[str, str]:
+    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    # The worker finds modules where the parent does: Lambda's runtime adds the layer to `sys.path` itself. The
+    # package's own folder is named too, since an editable install may be found by an import hook.
+    folders = [*sys.path, Path(searchport.__file__).parents[1]]
+    environment["PYTHONPATH"] = os.pathsep.join(str(Path(folder).absolute()) for folder in folders)
+    if sys.dont_write_bytecode:
+        environment["PYTHONDONTWRITEBYTECODE"] = "1"
+    return environment
