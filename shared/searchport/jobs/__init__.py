@@ -1,1 +1,1 @@
-"""Work that outlasts a call: link resolution and research."""
+"""Work that outlasts a call: its records, its steps and what drives them. No kind of job is known here."""

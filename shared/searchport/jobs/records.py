@@ -12,9 +12,16 @@ from searchport.store.protocol import Store
 from searchport.util.clock import DAY, Clock
 
 KEEP_SECONDS = 7 * DAY
-WORKING, COMPLETED, PARTIAL, FAILED, CANCELLED = "working", "completed", "partial", "failed", "cancelled"
+
+WORKING = "working"
+COMPLETED = "completed"
+PARTIAL = "partial"
+FAILED = "failed"
+CANCELLED = "cancelled"
+
 _GROUP = "job"
 _ID = re.compile(r"j[0-9]{39}")
+_MAX_WRITE_CONFLICTS = 8
 
 
 def new_id() -> str:
@@ -23,26 +30,29 @@ def new_id() -> str:
 
 @dataclass
 class Job:
+    """One job. The field names are a stored format, and times are seconds since the epoch."""
+
     id: str
     kind: str
     caller: Caller
     request: dict[str, Any]
     created: float
     updated: float
-    # The step to run next, and the time before which it should not.
+    # The step to run next, and the time before which it should not run.
     step: str
     wake_at: float
-    # Whoever reads the job ends it if it is still working after either of these.
+    # A reader ends a job that is still working after its time limit, or after its next heartbeat was due.
     deadline: float
     expected_by: float
     status: str = WORKING
     progress: str = "starting"
-    # While a step runs, a second copy of it waits.
+    # The running step's lease: until then, a second copy of the step waits.
     held_until: float = 0.0
-    # What one step hands to the next. Anything bulky is kept apart, by `Step.once`.
+    # What one step hands to the next. The record is rewritten at every heartbeat, so bulk belongs in `SavedWork`.
     state: dict[str, Any] = field(default_factory=dict)
-    # Budget set aside for the write-up: an `access.budget.Reservation`.
+    # Budget set aside for a later step: the fields of an `access.budget.Reservation`.
     in_hand: dict[str, Any] | None = None
+    # Millionths of a dollar.
     spent: int = 0
     notes: list[str] = field(default_factory=list)
     result: dict[str, Any] | None = None
@@ -53,8 +63,11 @@ class Job:
 
 
 class Records:
+    """The stored jobs, by id."""
+
     def __init__(self, store: Store, clock: Clock) -> None:
-        self._store, self._clock = store, clock
+        self._store = store
+        self._clock = clock
 
     async def create(self, job: Job) -> None:
         await self._store.put(_GROUP, job.id, job, KEEP_SECONDS)
@@ -63,18 +76,28 @@ class Records:
         await self._store.delete(_GROUP, job_id)
 
     async def get(self, job_id: str) -> Job | None:
-        item = await self._store.get(_GROUP, job_id) if _ID.fullmatch(job_id) else None
-        return _load(item.value) if item else None
+        """The job, or None if there is none. `job_id` may be any text that a caller sent."""
+        if not _ID.fullmatch(job_id):
+            return None
+        item = await self._store.get(_GROUP, job_id)
+        if item is None:
+            return None
+        return _load(item.value)
 
     async def change(self, job_id: str, change: Callable[[Job], bool | None], *, ended_too: bool = False) -> Job | None:
-        """Applies a change to a working job and gives the job as changed.
+        """Applies a change to a working job by compare-and-swap, and gives the job as changed.
 
-        None means that nothing was changed: the job is gone or has ended, or `change` returned False.
+        `change` is called again after a conflict. None means that nothing was written: the job is gone or has ended,
+        or `change` returned False.
         """
-        for _ in range(8):
+        for _ in range(_MAX_WRITE_CONFLICTS):
             item = await self._store.get(_GROUP, job_id)
-            job = _load(item.value) if item else None
-            if not (item and job and (job.working or ended_too)) or change(job) is False:
+            if item is None:
+                return None
+            job = _load(item.value)
+            if not job.working and not ended_too:
+                return None
+            if change(job) is False:
                 return None
             job.updated = self._clock()
             if await self._store.swap(_GROUP, job_id, job, KEEP_SECONDS, expect=item.version):

@@ -1,4 +1,4 @@
-"""Runs one step of a job. Step Functions and the local runner both drive jobs through here."""
+"""Runs one step of a job. Every runner drives its jobs through here."""
 
 import asyncio
 import logging
@@ -6,28 +6,33 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
 from searchport.access.budget import Budget, Reservation
 from searchport.call import Call, Report
 from searchport.errors import SearchportError, StoreError
 from searchport.jobs.records import CANCELLED, FAILED, PARTIAL, Job, Records
-from searchport.jobs.step import End, Ended, Kind, Next, Step
+from searchport.jobs.step import End, Ended, Kind, Next, Step, uninterrupted
 from searchport.store.protocol import Store
 from searchport.util.aio import cancel
 from searchport.util.clock import MINUTE, Clock
 
 # The job function's timeout is five minutes.
 STEP_SECONDS = 5 * MINUTE - 15
-_HOLD_SECONDS = 12.0
-_WATCH_SECONDS = 1.0
+MAX_ATTEMPTS = 3
+# How often a running step looks for a cancel, and renews its lease if that is due.
+HEARTBEAT_SECONDS = 1.0
+_LEASE_SECONDS = 12.0
+# The key in `Job.state` that counts the starts of the current step. A step that kills its process reports nothing, so
+# it is counted before it runs. It is not a field, because an earlier version cannot read a job with an unknown one.
+_ATTEMPTS = "step_attempts"
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Then:
-    """What the driver should do next: run this step after this many seconds. No step means that it is done."""
+    """What the runner should do next: run this step after this many seconds. No step means that the job is over."""
 
     step: str = ""
     wait: int = 0
@@ -37,115 +42,193 @@ class Worker:
     def __init__(
         self, kind: Callable[[str], Kind], store: Store, budget: Budget, clock: Clock, grace: float, report: Report
     ) -> None:
-        """`grace` is how long a job may go without a sign of life before a reader ends it."""
-        self.kind, self.records, self.grace = kind, Records(store, clock), grace
-        self._store, self._budget, self._clock, self._report = store, budget, clock, report
+        """`kind` looks up a kind by name. `grace` is how late a heartbeat may be before a reader ends the job."""
+        self.kind = kind
+        self.records = Records(store, clock)
+        self.grace = grace
+        self.clock = clock
+        self._store = store
+        self._budget = budget
+        self._report = report
 
     async def run(self, job_id: str, name: str, seconds: float = STEP_SECONDS) -> Then:
-        """Safe to call twice, in turn or at once: only the step that is due runs, and only one copy of it."""
-
-        def claim(job: Job) -> bool:
-            if job.step != name or max(job.wake_at, job.held_until) > self._clock():
-                return False
-            self._alive(job)
-            return True
-
-        job = await self.records.change(job_id, claim)
+        """Runs the named step if it is due. Safe to call twice, in turn or at once: only one copy runs."""
+        job = await self._claim(job_id, name)
         if job is None:
             return self._then(await self.records.get(job_id))
-        step = self._step(job, seconds)
+
+        attempt = job.state[_ATTEMPTS]
+        if attempt > MAX_ATTEMPTS:
+            cause = f"the {name} step failed ({MAX_ATTEMPTS} tries ended its process, perhaps for lack of memory)"
+            # If the last attempt to stop the job died as well, then salvaging is what kills the process.
+            await self.stop(job_id, cause, salvage=attempt == MAX_ATTEMPTS + 1)
+            return Then()
+
+        step = self._new_step(job, seconds)
+        after = None
         try:
-            job = await self._run(step)
-            return self._then(job)
+            after = await self._run_step(step)
+            return self._then(after)
         finally:
             await step.call.finish()
-            self._report(f"job:{name}", step.call, seconds - step.call.remaining(), not job or job.status == FAILED)
+            failed = after is None or after.status == FAILED
+            self._report(f"job:{name}", step.call, seconds - step.call.remaining(), failed)
 
-    async def stop(self, job_id: str, cause: str, *, cancelled: bool = False) -> None:
-        """Ends a working job with its cause and whatever it has gathered."""
+    async def stop(self, job_id: str, cause: str, *, cancelled: bool = False, salvage: bool = True) -> None:
+        """Ends a working job with its cause and whatever it has gathered, and releases the money that it holds."""
         job = await self.records.get(job_id)
-        if job and job.working:
-            step = self._step(job, STEP_SECONDS)
-            result = None
-            try:
-                result = await self.kind(job.kind).salvage(step)
-            except Exception:
-                # Whatever broke the job may break this too, and the job must still end.
-                log.exception("nothing could be saved from a job")
-            status = CANCELLED if cancelled else PARTIAL if result else FAILED
-            await self._save(step, End(status, cause, result))
-            await step.call.finish()
+        if job is None or not job.working:
+            return
+        step = self._new_step(job, STEP_SECONDS)
+        result = await self._salvage(step) if salvage else None
+        if cancelled:
+            status = CANCELLED
+        elif result:
+            status = PARTIAL
+        else:
+            status = FAILED
+        await uninterrupted(self._end(step, End(status, cause, result)))
+        await step.call.finish()
 
-    def _step(self, job: Job, seconds: float) -> Step:
-        return Step(job, Call.start(job.caller, seconds), self._store, self.records, self._clock)
+    async def _claim(self, job_id: str, name: str) -> Job | None:
+        """Takes the step's lease. None if it is not this step's turn, or another copy holds the lease."""
 
-    async def _run(self, step: Step) -> Job | None:
+        def claim(job: Job) -> bool:
+            if job.step != name or max(job.wake_at, job.held_until) > self.clock():
+                return False
+            job.state[_ATTEMPTS] = job.state.get(_ATTEMPTS, 0) + 1
+            self._renew_lease(job)
+            return True
+
+        return await self.records.change(job_id, claim)
+
+    def _new_step(self, job: Job, seconds: float) -> Step:
+        return Step(job, Call.start(job.caller, seconds), self._store, self._budget, self.clock)
+
+    async def _run_step(self, step: Step) -> Job | None:
+        """Runs the step and stores its outcome. Gives the job after it, or None if it was ended some other way."""
         try:
-            return await self._save(step, await self._watched(step))
+            outcome = await self._with_heartbeat(step)
+            if isinstance(outcome, Next):
+                return await self._advance(step, outcome)
+            return await uninterrupted(self._end(step, outcome))
         except Ended:
-            await self.records.change(step.job.id, partial(_book, step), ended_too=True)
+            await self.records.change(step.job.id, lambda job: _record_spend(job, step), ended_too=True)
+            # The step may have saved more since whoever ended the job cleaned up.
+            await self._clean_up(step)
             return None
         except BaseException as error:
             with suppress(StoreError):
-                await self._save(step, None)
-            if not isinstance(error, SearchportError) or isinstance(error, StoreError):
-                raise
-            await self.stop(step.job.id, str(error))
-            return None
+                await self._give_up_lease(step)
+            if isinstance(error, SearchportError) and not isinstance(error, StoreError):
+                await self.stop(step.job.id, str(error))
+                return None
+            raise
 
-    async def _watched(self, step: Step) -> Next | End:
-        """Runs the step, showing that it is alive. However this ends, the step has stopped by then."""
-        work = asyncio.ensure_future(self.kind(step.job.kind).steps[step.job.step](step))
+    async def _with_heartbeat(self, step: Step) -> Next | End:
+        """Runs the step's function, showing that it is alive. However this ends, the function has stopped by then."""
+        function = self.kind(step.job.kind).steps[step.job.step]
+        work = asyncio.ensure_future(function(step))
         try:
-            while not (await asyncio.wait([work], timeout=_WATCH_SECONDS))[0]:
+            while True:
+                done, _ = await asyncio.wait([work], timeout=HEARTBEAT_SECONDS)
+                if done:
+                    return work.result()
                 with suppress(StoreError):
-                    await self._check_in(step)
-            return work.result()
+                    await self._heartbeat(step)
         finally:
             await cancel([work])
 
-    async def _check_in(self, step: Step) -> None:
-        job = await self.records.get(step.job.id)
-        if job is None or not job.working:
+    async def _heartbeat(self, step: Step) -> None:
+        stored = await self.records.get(step.job.id)
+        if stored is None or not stored.working:
             raise Ended
-        if job.held_until - self._clock() < _HOLD_SECONDS / 2 or job.spent != step.job.spent + step.call.spent:
-            await self.records.change(job.id, partial(self._alive, step=step))
 
-    async def _save(self, step: Step, outcome: Next | End | None) -> Job | None:
-        """Records how the step came out. None is a step that broke, and may be run again."""
-        released: list[Reservation] = []
+        def renew(job: Job) -> None:
+            _record_spend(job, step)
+            self._renew_lease(job)
 
-        def save(job: Job) -> None:
-            # A step made only to end the job has spent nothing, and knows less than the one that is running.
-            if step.call.spent or not isinstance(outcome, End):
-                _book(step, job)
+        lease_is_short = stored.held_until - self.clock() < _LEASE_SECONDS / 2
+        if lease_is_short or stored.spent != step.job.spent + step.call.spent:
+            await self.records.change(stored.id, renew)
+
+    def _renew_lease(self, job: Job) -> None:
+        now = self.clock()
+        if now > job.expected_by:
+            # Nothing could run for a while, as on a laptop that slept. That time does not count against the job.
+            job.deadline += now - max(job.updated, job.wake_at)
+        job.held_until = now + _LEASE_SECONDS
+        job.expected_by = job.held_until + self.grace
+
+    async def _give_up_lease(self, step: Step) -> None:
+        """Lets a step that broke be run again at once, from the state that was last stored."""
+
+        def give_up(job: Job) -> None:
+            _record_spend(job, step)
             job.held_until = 0.0
-            if outcome:
-                job.progress, job.state = outcome.progress, step.job.state
-                job.notes = list(dict.fromkeys(step.job.notes + (outcome.notes if isinstance(outcome, End) else [])))
-            if isinstance(outcome, Next):
-                job.step, job.wake_at = outcome.step, self._clock() + outcome.wait
-                job.expected_by = job.wake_at + self.grace
-            elif isinstance(outcome, End):
-                released[:] = [Reservation(**job.in_hand)] if job.in_hand else []
-                job.status, job.result, job.state, job.in_hand = outcome.status, outcome.result, {}, None
 
-        job = await self.records.change(step.job.id, save)
-        for reservation in released if job else ():
-            await self._budget.release(step.job.caller, reservation)
+        await self.records.change(step.job.id, give_up)
+
+    async def _advance(self, step: Step, outcome: Next) -> Job:
+        def advance(job: Job) -> None:
+            _record_spend(job, step)
+            job.step = outcome.step
+            job.progress = outcome.progress
+            job.state = {key: value for key, value in step.job.state.items() if key != _ATTEMPTS}
+            job.notes = list(dict.fromkeys(step.job.notes))
+            job.held_until = 0.0
+            job.wake_at = self.clock() + outcome.wait
+            job.expected_by = job.wake_at + self.grace
+
+        job = await self.records.change(step.job.id, advance)
+        if job is None:
+            raise Ended
         return job
 
-    def _alive(self, job: Job, step: Step | None = None) -> None:
-        if step:
-            _book(step, job)
-        job.held_until = self._clock() + _HOLD_SECONDS
-        job.expected_by = job.held_until + self.grace
+    async def _end(self, step: Step, outcome: End) -> Job | None:
+        in_hand = None
+
+        def end(job: Job) -> None:
+            nonlocal in_hand
+            # A step made only to stop the job has spent nothing, and knows less than the one that is running.
+            if step.call.spent:
+                _record_spend(job, step)
+            job.status = outcome.status
+            job.progress = outcome.progress
+            job.result = outcome.result
+            job.notes = list(dict.fromkeys(step.job.notes + outcome.notes))
+            job.state = {}
+            job.held_until = 0.0
+            in_hand = job.in_hand
+            job.in_hand = None
+
+        job = await self.records.change(step.job.id, end)
+        if job and in_hand:
+            await self._budget.release(job.caller, Reservation(**in_hand))
+        await self._clean_up(step)
+        return job
+
+    async def _salvage(self, step: Step) -> dict[str, Any] | None:
+        try:
+            return await self.kind(step.job.kind).salvage(step)
+        except Exception:
+            # Whatever broke the job may break this too, and the job must still end.
+            log.exception("nothing could be saved from a job")
+            return None
+
+    async def _clean_up(self, step: Step) -> None:
+        try:
+            await self.kind(step.job.kind).clean_up(step)
+        except Exception:
+            log.exception("an ended job's saved work could not be cleaned up")
 
     def _then(self, job: Job | None) -> Then:
         if job is None or not job.working:
             return Then()
-        return Then(job.step, max(0, math.ceil(max(job.wake_at, job.held_until) - self._clock())))
+        due = max(job.wake_at, job.held_until)
+        return Then(job.step, max(0, math.ceil(due - self.clock())))
 
 
-def _book(step: Step, job: Job) -> None:
+def _record_spend(job: Job, step: Step) -> None:
+    """Sets the stored job's cost to what it was when the step began, plus what the step has spent."""
     job.spent = step.job.spent + step.call.spent

@@ -10,26 +10,40 @@ from searchport.util.aio import gather
 from searchport.util.clock import DAY, HOUR, Clock
 
 LINKS_GROUP = "link"
+_KEEP_SECONDS = 7 * DAY
+_LINKS_IN_MEMORY = 2000
 
 log = logging.getLogger(__name__)
 
 
 class Links:
+    """Targets by link, in the store, with the recently used ones in memory too."""
+
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store = store
-        self._memory = LruCache[str](2000, clock)
+        self._memory = LruCache[str](_LINKS_IN_MEMORY, clock)
 
     async def known(self, links: Sequence[str]) -> dict[str, str]:
-        """The targets that are known. A failing store means that fewer are."""
-        targets = {link: target for link in links if (target := self._memory.get(link))}
-        if unknown := {digest(link): link for link in links if link not in targets}:
-            try:
-                for item in await self._store.get_many(LINKS_GROUP, list(unknown)):
-                    targets[unknown[item.name]] = item.value
-                    self._memory.put(unknown[item.name], item.value, HOUR)
-            except StoreError as error:
-                log.warning("resolved links were not read: %s", error)
+        """The targets that are known, by link. A failing store means that fewer are."""
+        targets = {}
+        unknown = {}
+        for link in links:
+            target = self._memory.get(link)
+            if target:
+                targets[link] = target
+            else:
+                unknown[digest(link)] = link
+        if not unknown:
+            return targets
+
+        try:
+            for item in await self._store.get_many(LINKS_GROUP, list(unknown)):
+                link = unknown[item.name]
+                targets[link] = item.value
+                self._memory.put(link, item.value, HOUR)
+        except StoreError as error:
+            log.warning("resolved links were not read: %s", error)
         return targets
 
     async def remember(self, targets: Mapping[str, str]) -> None:
-        await gather(self._store.put(LINKS_GROUP, digest(link), url, 7 * DAY) for link, url in targets.items())
+        await gather(self._store.put(LINKS_GROUP, digest(link), url, _KEEP_SECONDS) for link, url in targets.items())

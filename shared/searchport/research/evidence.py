@@ -15,6 +15,7 @@ from searchport.pages.service import PageService
 from searchport.passages.ranker import PassageRanker
 from searchport.providers.query import Query
 from searchport.providers.results import Result
+from searchport.research import context
 from searchport.search.fusion import distinct, fuse
 from searchport.search.service import SearchService
 from searchport.search.stored import allowed
@@ -105,7 +106,7 @@ class Evidence:
         page, _ = await self._pages.read(call, result.url)
         if _allowed(step, Result("", page.url)) is False:
             raise PageError(PageFailure.REFUSED, "refused: it redirects outside the domain filter")
-        questions = [step.question, " ".join(step.job.state["round"])]
+        questions = [context.question(step), " ".join(step.job.state["round"])]
         ranked, _ = await self._answers.best(call, page, questions, count=_PASSAGES_PER_PAGE, max_words=_PASSAGE_WORDS)
         in_turn = dict.fromkeys(each.passage.text for each in chain(*zip_longest(*ranked)) if each)
         # Link targets are not evidence, and a page must not be able to plant one in the report.
@@ -136,7 +137,7 @@ def _numbered(results: list[Result]) -> list[Source]:
 
 
 async def _saved(step: Step, kind: str, names: list[str]) -> list[Any]:
-    return await step.saved([f"{kind} {name}" for name in names])
+    return list((await step.saved([f"{kind} {name}" for name in names])).values())
 
 
 async def _each(step: Step, kind: str, work: dict[str, Callable[[], Awaitable[Any]]]) -> dict[str, SearchportError]:

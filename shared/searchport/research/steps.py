@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from searchport.errors import BudgetError, NoAnswer, PageError
-from searchport.jobs.step import End, Next, Step
+from searchport.jobs.step import End, Kind, Next, Step
 from searchport.links.resolve import Resolver
 from searchport.providers.models import Prompt
 from searchport.providers.results import Result
-from searchport.research import prompts
+from searchport.research import context, prompts
 from searchport.research.evidence import DEPTHS, Depth, Evidence
 from searchport.research.models import Models
 from searchport.research.write_up import WriteUp
@@ -25,7 +25,7 @@ _ANGLES = ("explained", "evidence data", "limitations criticism", "comparison", 
 _SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<=\w{4}\.)\s+(?=[^a-z])|(?<=[。？！])")
 
 
-class Research:
+class Research(Kind):
     """The request is the `deep_research` tool's arguments."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Research:
             "write": self._write,
         }
 
-    def seconds(self, request: dict[str, Any]) -> float:
+    def time_limit(self, request: dict[str, Any]) -> float:
         return 25 * MINUTE
 
     async def salvage(self, step: Step) -> dict[str, Any] | None:
@@ -54,18 +54,18 @@ class Research:
     async def _plan(self, step: Step) -> Next:
         count = _depth(step).searches
         await self._write_up.keep_in_hand(step)
-        planned = await self._model_queries(step, prompts.plan(step.question, count, step.today))
+        planned = await self._model_queries(step, prompts.plan(context.question(step), count, context.today(step)))
         if planned == []:
             step.job.notes.append("the model's plan held no usable query, so the question itself was searched")
-        queries = _new([], planned or await self._own_plan(step), count) or [prompts.as_query(step.question)]
+        queries = _new([], planned or await self._own_plan(step), count) or [prompts.as_query(context.question(step))]
         step.job.state |= {"queries": queries, "round": queries, "pages": _depth(step).pages, "tried": []}
         return Next("search", f"running {counted(len(queries), 'search')}")
 
     async def _own_plan(self, step: Step) -> list[str]:
         """The question itself, then what the engine suggests for it, then common angles on it."""
-        own = [step.question]
-        if prompts.as_query(step.question) != step.question:
-            sentences = [each for each in _SENTENCE_END.split(step.question) if each.strip()]
+        own = [context.question(step)]
+        if prompts.as_query(context.question(step)) != context.question(step):
+            sentences = [each for each in _SENTENCE_END.split(context.question(step)) if each.strip()]
             own = sorted(sentences, key=lambda each: (not each.endswith(("?", "？")), -len(each)))
         step.job.state["queries"] = own = [prompts.as_query(each) for each in own[: _depth(step).searches - 1]]
         await self._evidence.search(step, own[:1])
@@ -79,7 +79,7 @@ class Research:
         state["causes"] = list(dict.fromkeys(map(str, failures.values())))
         for cause in state["causes"]:
             failed = ", ".join(f'"{text}"' for text, error in failures.items() if str(error) == cause)
-            step.missing.append(f"the search for {failed} failed: {cause}")
+            context.missing(step).append(f"the search for {failed} failed: {cause}")
         state |= {"resolve_until": step.clock() + self._resolve_seconds, "failures": 0}
         if hidden := sum(urls.is_goto(each.url) for each in (await self._unread(step))[: state["pages"]]):
             return Next("resolve", f"resolving {counted(hidden, 'link')}")
@@ -112,7 +112,9 @@ class Research:
     async def _review(self, step: Step) -> Next:
         state, count = step.job.state, _depth(step).follow_ups
         sources, _ = await self._evidence.sources(step)
-        proposed = await self._model_queries(step, prompts.gaps(step.question, state["queries"], sources, count))
+        proposed = await self._model_queries(
+            step, prompts.gaps(context.question(step), state["queries"], sources, count)
+        )
         queries = _new(state["queries"], await self._evidence.related(step) if proposed is None else proposed, count)
         if not queries:
             return Next("write", "writing the report")
