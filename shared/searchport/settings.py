@@ -126,6 +126,7 @@ class Settings(BaseModel):
     search_job_machine: str | None = Field(None, description="Set by the stack: the state machine that runs jobs")
     search_metrics: bool = Field(False, description="Set by the stack: emit CloudWatch metrics")
     aws_sam_local: bool = Field(False, description="Set by `sam local`: use SQLite and make no AWS call")
+    aws_lambda_function_memory_size: int = Field(768, ge=1, description="Set by Lambda: what a second of it costs")
 
     provider_variables: dict[str, str] = Field({}, repr=False)
 
