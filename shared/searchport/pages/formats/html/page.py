@@ -2,19 +2,19 @@
 
 import re
 from copy import copy
-from dataclasses import replace
 
 from turbohtml import Document as Tree
-from turbohtml import Element, parse
+from turbohtml import Element
 
 from searchport.errors import PageError, PageFailure
-from searchport.pages.document import Document
+from searchport.pages.document import Document, ReadOptions
 from searchport.pages.fetch import walls
-from searchport.pages.formats.html import cleaning
+from searchport.pages.formats.html import cleaning, parsing
 from searchport.pages.formats.html import links as html_links
 from searchport.pages.formats.html.cleaning import LITTLE_TEXT, size
 from searchport.pages.formats.html.content import main_content
 from searchport.pages.formats.html.markdown import to_markdown
+from searchport.pages.formats.html.redirects import redirect_target
 
 # The tree takes about 250 bytes a tag, and must fit in the function's memory.
 MAX_TAGS = 1_300_000
@@ -29,32 +29,55 @@ _WAITING = re.compile(
 _RELOADS_ITSELF = re.compile(r"location\.(?:reload\(|replace\(location\.href)")
 
 
-def read_html(html: str, url: str) -> Document:
-    if html.count("<") > MAX_TAGS and (start := re.match(f"(?:[^<]*+<){{{MAX_TAGS}}}+[^<]*+", html)):
-        document = read_html(start[0], url)
-        return replace(document, notes=(*document.notes, f"Only the first {MAX_TAGS:,} tags were read."))
-    tree, body = _parse(html)
-    base, title = html_links.base_url(tree, url), _title(tree)
-    links, images, videos = (find(body, base) for find in (html_links.links, html_links.images, html_links.videos))
-    scripted, redirect = tree.select_one(_SCRIPTS) is not None, _redirect(tree, base)
+def read_html(html: str, url: str, options: ReadOptions = ReadOptions()) -> Document:  # noqa: B008
+    tree, body = _parse(parsing.within_tag_limit(html))
+    resolve = html_links.Resolver(tree, url)
+    title = _title(tree)
+    page_links = html_links.PageLinks(tree, resolve)
+    images, videos = html_links.images(body, resolve), html_links.videos(body, resolve)
+    scripted, redirect = tree.select_one(_SCRIPTS) is not None, redirect_target(tree, body, url, resolve)
     waiting = _clean_unless_wall(tree, body, title)
+    if redirect:
+        return Document(title, "", redirect=redirect)
     content, notes = _content(body, html)
     amount = size(content)
     mostly_code = amount < LITTLE_TEXT and len(html) > _MUCH_MARKUP
     scripted = scripted or (mostly_code and _is_shell(html))
     if amount == 0:
         raise _empty(scripted, redirect)
-    if amount < LITTLE_TEXT and redirect:
-        notes.append(f"The page redirects to {redirect}")
-    if not html_links.resolve_links(content, base):
+    links = page_links.listed(content)
+    if not html_links.make_absolute(content, resolve):
         notes.append("The page has so many links that the later ones are shown without their addresses.")
     thin = scripted and (mostly_code or (waiting and amount < 3 * LITTLE_TEXT))
-    return Document(title, to_markdown(content), links, images, videos, tuple(notes), thin)
+    for formula in content.select("math"):
+        source = formula.select_one("annotation[encoding*=tex i]")
+        if tex := formula.attr("alttext") or (source.text if source is not None else ""):
+            formula.text = f"${tex.strip()}$"
+    written = to_markdown(content)
+    return Document(
+        title,
+        written.markdown,
+        links.urls,
+        images,
+        videos,
+        tuple(notes),
+        thin,
+        link_labels=links.labels,
+        nofollow=links.nofollow,
+        anchors=written.anchors,
+    )
+
+
+def fragment_to_markdown(html: str, base_url: str) -> str:
+    """All of a piece of HTML, such as a feed's entry, as Markdown. It may be empty."""
+    tree, body = _parse(parsing.within_tag_limit(html))
+    cleaning.keep_only_text(body)
+    html_links.make_absolute(body, html_links.Resolver(tree, base_url))
+    return to_markdown(body).markdown
 
 
 def _parse(html: str) -> tuple[Tree, Element]:
-    tree = parse(html, positions=False, allow_declarative_shadow_roots=False)
-    return tree, tree.select("body, frameset")[0]
+    return parsing.parse_page(html)
 
 
 def _is_shell(html: str) -> bool:
@@ -72,14 +95,6 @@ def _title(tree: Tree) -> str:
         if element is not None and (title := (element.attr("content") or element.text).strip()):
             return title
     return ""
-
-
-def _redirect(tree: Tree, base: str) -> str:
-    try:
-        refresh = tree.meta_refresh()
-    except ValueError:  # its address is malformed
-        return ""
-    return html_links.absolute(refresh[1], base) if refresh and refresh[1] else ""
 
 
 def _clean_unless_wall(tree: Tree, body: Element, title: str) -> bool:

@@ -1,0 +1,102 @@
+"""The text of one Markdown line, with its links, code spans and other marks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from searchport.pages.formats.html.lines import collapsed
+
+Mark = Callable[[str], str]
+
+_BACKTICKS = re.compile("`+")
+_BRACKET = re.compile(r"[\[\]]")
+_SIMPLE_BRACKETS = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
+_SIMPLE_PARENTHESES = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)?")
+
+
+@dataclass(slots=True)
+class _Span:
+    start: int
+    mark: Mark
+    repeats: bool
+
+
+class Inline:
+    """The pieces of the line being written. HTML's spans may hold several blocks, but Markdown's end with the line."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self._spans: list[_Span] = []
+
+    def open(self, mark: Mark, *, repeats: bool = True) -> None:
+        """Starts a span. One that `repeats` is marked on each of its lines, and any other only on its first."""
+        self._spans.append(_Span(len(self.pieces), mark, repeats))
+
+    def close(self) -> None:
+        self._apply(self._spans.pop())
+
+    def take(self) -> str:
+        """The line so far, which is then forgotten."""
+        for span in reversed(self._spans):
+            self._apply(span)
+            span.start = 0
+        line = collapsed("".join(self.pieces))
+        self.pieces.clear()
+        return line
+
+    def _apply(self, span: _Span) -> None:
+        raw = "".join(self.pieces[span.start :])
+        text = collapsed(raw)
+        if not text:
+            return
+        # Markdown's marks must touch their text, so spaces at the edges move outside them.
+        before = " " if raw[0].isspace() else ""
+        after = " " if raw[-1].isspace() else ""
+        self.pieces[span.start :] = [before + span.mark(text) + after]
+        if not span.repeats:
+            span.mark = str
+
+
+def longest_backticks(text: str) -> int:
+    return max(map(len, _BACKTICKS.findall(text)), default=0)
+
+
+def code(text: str) -> str:
+    if "`" not in text:
+        return f"`{text}`"
+    ticks = "`" * (longest_backticks(text) + 1)
+    return f"{ticks} {text} {ticks}"
+
+
+def link(url: str, label: str) -> str:
+    if label == url:
+        return f"<{url}>"
+    if not _SIMPLE_BRACKETS.fullmatch(label):
+        label = _BRACKET.sub(r"\\\g<0>", label)
+    if not _SIMPLE_PARENTHESES.fullmatch(url):
+        url = url.replace("(", "%28").replace(")", "%29")
+    return f"[{label}]({url})"
+
+
+def struck(text: str) -> str:
+    return f"~~{text}~~"
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"'
+
+
+def hidden(text: str) -> str:
+    return f"[hidden: {text}]"
+
+
+def superscript(text: str) -> str:
+    """Without a mark, ten to the sixth would read as 106. Note marks, ordinals and signs such as ® need none."""
+    is_sign = len(text) == 1 and text in "®™©*†‡°$€£"
+    if is_sign or text.startswith("[") or text in ("st", "nd", "rd", "th"):
+        return text
+    return f"^{text}^"
+
+
+def subscript(text: str) -> str:
+    return f"_{text}" if len(text) == 1 else f"_{{{text}}}"

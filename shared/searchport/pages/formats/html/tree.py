@@ -1,0 +1,95 @@
+"""Small measures and edits of an HTML tree, shared by the readers of its parts."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from turbohtml import Element, Node, Text
+
+# Less text than this, as `size` counts it, is a label or a notice rather than something to read.
+LITTLE_TEXT = 200
+MAIN = "main, [role=main]"
+HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+HEADINGS = ", ".join(HEADING_TAGS)
+# Elements that start a new line, and mean nothing more in Markdown.
+_PLAIN_BLOCKS = (
+    "address article aside body caption center dd details dialog div fieldset figcaption figure footer form header "
+    "hgroup legend main nav p search section summary tbody td tfoot th thead tr"
+)
+PLAIN_BLOCK_TAGS = frozenset(_PLAIN_BLOCKS.split())
+BLOCK_TAGS = PLAIN_BLOCK_TAGS | {*HEADING_TAGS, "blockquote", "dl", "dt", "hr", "li", "ol", "pre", "table", "ul"}
+BLOCKS = ", ".join(sorted(BLOCK_TAGS))
+
+_INTEGER = re.compile(r"\s*(-?[0-9]{1,9})(?![0-9])")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# How far to look past comments and white space for a neighbour.
+_NEAR = 6
+
+
+def text_size(text: str) -> int:
+    """The bytes of text, less spaces: a measure that is about as fair to Chinese as to English."""
+    return len(text.encode(errors="replace").translate(None, b" \t\r\n"))
+
+
+def size(node: Node) -> int:
+    return text_size(node.text)
+
+
+def link_size(element: Element) -> int:
+    """The size of the text that links to other pages."""
+    links = element.iter_elements("a", include_self=True)
+    return sum(size(link) for link in links if not (link.attr("href") or "#").startswith("#"))
+
+
+def has_text(node: Node) -> bool:
+    return next(node.stripped_strings, None) is not None
+
+
+def has_elements(element: Element, count: int) -> bool:
+    return len(element.find_all(limit=count)) == count
+
+
+def child_elements(node: Node) -> list[Element]:
+    return [child for child in node.children if isinstance(child, Element)]
+
+
+def parent_element(node: Node) -> Element | None:
+    parent = node.parent
+    return parent if isinstance(parent, Element) else None
+
+
+def node_before(node: Node) -> Element | Text | None:
+    """The previous sibling that is an element or has text."""
+    return _first_filled(node.previous_siblings)
+
+
+def node_after(node: Node) -> Element | Text | None:
+    """The next sibling that is an element or has text."""
+    return _first_filled(node.next_siblings)
+
+
+def _first_filled(nodes: Iterator[Node]) -> Element | Text | None:
+    for node in islice(nodes, _NEAR):
+        if isinstance(node, Element) or (isinstance(node, Text) and node.data.strip()):
+            return node
+    return None
+
+
+def integer(value: str | None, default: int) -> int:
+    """The number that an attribute starts with."""
+    found = _INTEGER.match(value or "")
+    return int(found[1]) if found else default
+
+
+def named(words: str, attributes: str = "class id") -> str:
+    """A selector for the elements that have any of these words inside one of these attributes."""
+    return ", ".join(f"[{attribute}*={word} i]" for word in words.split() for attribute in attributes.split())
+
+
+def name_words(names: str) -> set[str]:
+    """The words in a class list or an id, in lower case: `relatedPosts post_list` has three."""
+    return {word.lower() for word in _NAME_WORD.findall(names)}
+
+
+def with_text(tag: str, text: str, attributes: dict[str, str] | None = None) -> Element:
+    return Element(tag, attributes, [Text(text)])
