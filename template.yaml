@@ -2,27 +2,33 @@ AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
 Description: searchport - web search, page reading and cited research for AI agents, through one MCP endpoint
 
-# No secret is a parameter. `searchport setup` writes provider keys to SSM, under the SecretsPath output.
+# No secret is a parameter. `searchport setup` and `searchport config` write to SSM, under the SecretsPath output.
+# The patterns refuse at deploy time a value that the functions would fail on at every call.
 Parameters:
   DailyUsd:
     Type: Number
     Default: 25
     MinValue: 0
-    Description: Cap on all provider spend per UTC day, in dollars
+    MaxValue: 1000000000
+    Description: Cap per UTC day, in dollars, on all provider spend and on AWS's price for jobs, large writes and slow calls
   ProviderOrder:
     Type: String
     Default: ""
+    AllowedPattern: "(?i)[\\[\\s,;+\"']*((serper|tavily|brave|exa|firecrawl|parallel|perplexity|keenable|searxng|agentcore|\
+      github|wikipedia|openalex|duckduckgo|bing|brave[_-]html|baidu|so360|sogou|google|ddg|searx|360)([\\s,;+\"']+|(?=\\]?$)))*\\]?"
+    ConstraintDescription: must be names from `searchport providers`, such as serper,tavily
     Description: Failover order, such as serper,tavily. Empty means every provider that has a key
   Tools:
     Type: String
     Default: ""
-    AllowedPattern: "(|all|chatgpt|((search(_(many|rag_context|web|images|videos|news|shopping|places|scholar|patents))?|autocomplete|refine|scrape|fetch|resolve_links|deep_research|get_job|status)[, ]*)+)"
+    AllowedPattern: "all|chatgpt|((search(_(many|rag_context|web|images|videos|news|shopping|places|scholar|patents))?|\
+      autocomplete|refine|lookup|scrape|fetch|crawl|resolve_links|deep_research|get_job|status)([, ]+|$))*"
     ConstraintDescription: must be all, chatgpt, or tool names such as search,scrape
     Description: What tools/list shows when the URL has no ?tools=, such as search,scrape
   AllowedOrigins:
     Type: String
     Default: ""
-    AllowedPattern: "([a-z-]+://[^*, /]+/?[, ]*)*"
+    AllowedPattern: '([a-z-]+://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?/?([, ]+|$))*'
     ConstraintDescription: must list each origin with its scheme and no wildcard, such as https://app.example
     Description: Browser origins that may call the endpoint, such as https://app.example
   OAuth:
@@ -41,6 +47,47 @@ Parameters:
     AllowedPattern: "[a-z0-9.:-]*"
     ConstraintDescription: must be the id of a model or an inference profile, not an ARN
     Description: Bedrock model for research, such as us.amazon.nova-2-lite-v1:0. Empty means none
+  BedrockRerankModel:
+    Type: String
+    Default: ""
+    AllowedPattern: "[a-z0-9.:-]*"
+    ConstraintDescription: must be the id of a model, not an ARN
+    Description: Bedrock model that reranks passages, such as cohere.rerank-v3-5:0. Empty means none
+  MemorySize:
+    Type: Number
+    Default: 1769
+    MinValue: 1024
+    MaxValue: 10240
+    Description: Megabytes for each function. Reading pages is CPU work, and 1769 is the least that buys a whole core
+  DomainName:
+    Type: String
+    Default: ""
+    AllowedPattern: '(([a-z0-9-]+\.)+[a-z0-9-]+)?'
+    ConstraintDescription: must be a host name in lower case, with no scheme or path, such as search.example.com
+    Description: A host name of your own for the endpoint. It needs CertificateArn
+  CertificateArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:acm:[a-z0-9-]+:[0-9]{12}:certificate/.+)?"
+    ConstraintDescription: must be the ARN of an ACM certificate
+    Description: An ACM certificate for DomainName, issued in the stack's Region
+  PermissionsBoundary:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:iam::([0-9]{12}|aws):policy/.+)?"
+    ConstraintDescription: must be the ARN of an IAM policy
+    Description: A policy to set as the permissions boundary of the stack's three roles
+  MonthlyBudgetUsd:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: Mail AlertEmail when this account's AWS bill for the month passes this, or is forecast to. 0 means no alert
+  AlertEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: '([^\s@,;<>]+@[^\s@,;<>]+\.[^\s@,;<>]+)?'
+    ConstraintDescription: must be one e-mail address
+    Description: Who hears of the budget and, with Monitoring, of alarms
   Monitoring:
     Type: String
     Default: "false"
@@ -72,15 +119,33 @@ Parameters:
     AllowedValues: [arm64, x86_64]
     Description: For sam local on an x86 machine, through --config-env x86. Deploy with the default
 
+Rules:
+  DomainHasCertificate:
+    RuleCondition: !Not [!Equals [!Ref DomainName, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref CertificateArn, ""]]
+        AssertDescription: DomainName needs CertificateArn
+  BudgetHasRecipient:
+    RuleCondition: !Not [!Equals [!Ref MonthlyBudgetUsd, "0"]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref AlertEmail, ""]]
+        AssertDescription: MonthlyBudgetUsd needs AlertEmail
+
 Conditions:
   UsesAgentCore: !Equals [!Ref AgentCore, "true"]
   UsesBedrock: !Not [!Equals [!Ref BedrockModel, ""]]
+  UsesBedrockReranker: !Not [!Equals [!Ref BedrockRerankModel, ""]]
+  HasDomain: !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundary, ""]]
+  HasBudget: !Not [!Equals [!Ref MonthlyBudgetUsd, "0"]]
   Monitored: !Equals [!Ref Monitoring, "true"]
+  MailsAlarms: !And [!Equals [!Ref Monitoring, "true"], !Not [!Equals [!Ref AlertEmail, ""]]]
 
 Globals:
   Function:
     Runtime: python3.13
     Handler: app.handler
+    MemorySize: !Ref MemorySize
     Architectures: [!Ref Architecture]
     Layers: [!Ref SharedLayer]
     Environment:
@@ -91,6 +156,7 @@ Globals:
         SEARCH_PROVIDER_ORDER: !Ref ProviderOrder
         SEARCH_AGENTCORE: !Ref AgentCore
         BEDROCK_MODEL: !Ref BedrockModel
+        BEDROCK_RERANK_MODEL: !Ref BedrockRerankModel
         SEARCH_METRICS: !Ref Monitoring
         SERPER_MCP_LOG_LEVEL: !Ref LogLevel
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
@@ -103,11 +169,30 @@ Resources:
         ThrottlingRateLimit: !Ref RequestsPerSecond
         ThrottlingBurstLimit: !Ref BurstRequests
 
+  # Written out, since the SAM transform fails on an API whose Domain property is conditional.
+  Domain:
+    Type: AWS::ApiGatewayV2::DomainName
+    Condition: HasDomain
+    Properties:
+      DomainName: !Ref DomainName
+      DomainNameConfigurations:
+        - CertificateArn: !Ref CertificateArn
+          EndpointType: REGIONAL
+          SecurityPolicy: TLS_1_2
+
+  # At the root, where OAuth clients look for the server's metadata.
+  DomainMapping:
+    Type: AWS::ApiGatewayV2::ApiMapping
+    Condition: HasDomain
+    Properties:
+      ApiId: !Ref Api
+      DomainName: !Ref Domain
+      Stage: !Ref Api.Stage
+
   EndpointFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/endpoint
-      MemorySize: 768
       Timeout: 29
       Role: !GetAtt EndpointRole.Arn
       LoggingConfig:
@@ -125,12 +210,21 @@ Resources:
           BRAVE_API_KEY: ""
           EXA_API_KEY: ""
           FIRECRAWL_API_KEY: ""
+          PARALLEL_API_KEY: ""
+          PERPLEXITY_API_KEY: ""
+          KEENABLE_API_KEY: ""
+          OPENALEX_API_KEY: ""
+          JINA_API_KEY: ""
           GITHUB_SEARCH_TOKEN: ""
           SEARXNG_BASE_URL: ""
           OPENROUTER_API_KEY: ""
           GEMINI_API_KEY: ""
+          OPENAI_API_KEY: ""
+          SEARCH_OPENAI_MODEL: ""
+          ANTHROPIC_API_KEY: ""
+          SEARCH_ANTHROPIC_MODEL: ""
       Events:
-        # Every path, since OAuth's are at the host's root. The function checks keys itself.
+        # Every path: /mcp, /v1/TOOL, /openapi.json, and OAuth's at the host's root. The function checks keys itself.
         Everything:
           Type: HttpApi
           Properties:
@@ -140,7 +234,6 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/jobs
-      MemorySize: 1024
       Timeout: 300
       Role: !GetAtt JobRole.Arn
       LoggingConfig:
@@ -221,10 +314,17 @@ Resources:
               Action: bedrock-agentcore:InvokeWebSearch
               Resource: !Sub arn:${AWS::Partition}:bedrock-agentcore:${AWS::Region}:aws:tool/web-search.v1
             - !Ref AWS::NoValue
+          - !If
+            - UsesBedrockReranker
+            - Effect: Allow
+              Action: bedrock:InvokeModel
+              Resource: !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/${BedrockRerankModel}
+            - !Ref AWS::NoValue
 
   EndpointRole:
     Type: AWS::IAM::Role
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -245,6 +345,7 @@ Resources:
   JobRole:
     Type: AWS::IAM::Role
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -282,6 +383,7 @@ Resources:
   MachineRole:
     Type: AWS::IAM::Role
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundary, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -295,9 +397,33 @@ Resources:
                 Action: lambda:InvokeFunction
                 Resource: !GetAtt JobFunction.Arn
 
+  # It watches the whole account. A filter on the stack's tag would match nothing, and so never alert, until someone
+  # activated that tag for billing. It has no name, since a change of address replaces it and names must be unique.
+  Budget:
+    Type: AWS::Budgets::Budget
+    Condition: HasBudget
+    Properties:
+      Budget:
+        BudgetType: COST
+        TimeUnit: MONTHLY
+        BudgetLimit: {Amount: !Ref MonthlyBudgetUsd, Unit: USD}
+      NotificationsWithSubscribers:
+        - Notification: {NotificationType: ACTUAL, ComparisonOperator: GREATER_THAN, Threshold: 100}
+          Subscribers: [{SubscriptionType: EMAIL, Address: !Ref AlertEmail}]
+        - Notification: {NotificationType: FORECASTED, ComparisonOperator: GREATER_THAN, Threshold: 100}
+          Subscribers: [{SubscriptionType: EMAIL, Address: !Ref AlertEmail}]
+
   AlarmTopic:
     Type: AWS::SNS::Topic
     Condition: Monitored
+
+  AlarmMail:
+    Type: AWS::SNS::Subscription
+    Condition: MailsAlarms
+    Properties:
+      TopicArn: !Ref AlarmTopic
+      Protocol: email
+      Endpoint: !Ref AlertEmail
 
   ServerErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -374,16 +500,30 @@ Resources:
 Outputs:
   McpUrl:
     Description: The MCP endpoint. Run `uv run searchport setup` next
+    Value: !If
+      - HasDomain
+      - !Sub https://${DomainName}/mcp
+      - !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/mcp
+  DomainTarget:
+    Condition: HasDomain
+    Description: Point DomainName at this host, with a CNAME or an alias record
+    Value: !GetAtt Domain.RegionalDomainName
+  DirectMcpUrl:
+    Condition: HasDomain
+    Description: The endpoint at AWS's own address, which needs no DNS record
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/mcp
   TableName:
     Description: Holds caller keys, usage, caches and jobs. It is kept when the stack is deleted
     Value: !Ref Table
   SecretsPath:
-    Description: SSM path of the provider keys
+    Description: SSM path of the provider keys and other settings
     Value: !Sub /searchport/${AWS::StackName}
   EndpointFunctionName:
     Description: The function behind the endpoint
     Value: !Ref EndpointFunction
+  JobFunctionName:
+    Description: The function that runs job steps, and the checks of `searchport doctor --stack`
+    Value: !Ref JobFunction
   AlarmTopicArn:
     Condition: Monitored
     Description: Subscribe to this topic to hear of alarms

@@ -23,13 +23,16 @@ ARCHITECTURE = "x86_64" if platform.machine() == "x86_64" else "arm64"
 _RUNTIME_CLIENT = "awslambdaric==4.2.3"
 
 
-def sam(*arguments, cwd=ROOT):
+def sam(*arguments, cwd=ROOT, variables=None):
     """Runs sam with its telemetry and its check for updates off."""
-    home = CACHE / "sam-home"
-    home.mkdir(parents=True, exist_ok=True)
-    (home / "metadata.json").write_text(json.dumps({"lastVersionCheck": time.time(), "telemetryEnabled": False}))
-    quiet = {"SAM_CLI_TELEMETRY": "0", "__SAM_CLI_APP_DIR": str(home), "AWS_EC2_METADATA_DISABLED": "true"}
-    return subprocess.run(["sam", *arguments], cwd=cwd, env=os.environ | quiet, capture_output=True, text=True)
+    with tempfile.TemporaryDirectory() as home:
+        metadata = {"lastVersionCheck": time.time(), "telemetryEnabled": False}
+        Path(home, "metadata.json").write_text(json.dumps(metadata))
+        quiet = {"SAM_CLI_TELEMETRY": "0", "__SAM_CLI_APP_DIR": home, "AWS_EC2_METADATA_DISABLED": "true"}
+        environment = os.environ | quiet | (variables or {})
+        return subprocess.run(
+            ["sam", *arguments], cwd=cwd, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
 
 
 @cache
@@ -90,7 +93,7 @@ class Emulated:
 @contextmanager
 def emulated(function, variables):
     """It sees only these variables, the layer and the standard library."""
-    artifacts, (port, api_port) = built(), _free_ports(2)
+    artifacts, (port, api_port) = built(), free_ports(2)
     addresses = ["--runtime-interface-emulator-address", f"127.0.0.1:{port}"]
     addresses += ["--runtime-api-address", f"127.0.0.1:{api_port}"]
     command = [_emulator(), *addresses, python313(), "-S", "-B", "-m", "awslambdaric", "app.handler"]
@@ -107,7 +110,7 @@ def emulated(function, variables):
 
 
 def wait_for_port(port):
-    for _ in range(1000):
+    for _ in range(5000):
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 return
@@ -115,6 +118,6 @@ def wait_for_port(port):
     raise TimeoutError(f"nothing listens on port {port}")
 
 
-def _free_ports(count):
+def free_ports(count):
     with ExitStack() as stack:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]

@@ -35,6 +35,8 @@ def translated(**parameters):
     """Plain CloudFormation for these parameters, with whatever their conditions leave out removed."""
     template = json.loads(_transformed())
     values = {name: str(each["Default"]) for name, each in template.pop("Parameters").items()} | parameters
+    for rule in template.pop("Rules").values():
+        _enforce(_settled(rule, values, {}))
     conditions = {name: _holds(_settled(test, values, {})) for name, test in template.pop("Conditions").items()}
     for section in ("Resources", "Outputs"):
         wanted = {name: each for name, each in template[section].items() if conditions.get(each.pop("Condition", 0), 1)}
@@ -60,8 +62,19 @@ def _transformed():
     return json.dumps(Translator({}, Parser()).translate(template, {}))
 
 
+def _enforce(rule):
+    for assertion in rule["Assertions"]:
+        if _holds(rule["RuleCondition"]) and not _holds(assertion["Assert"]):
+            raise ValueError(assertion["AssertDescription"])
+
+
 def _holds(test):
-    return not _holds(test["Fn::Not"][0]) if "Fn::Not" in test else len(set(test["Fn::Equals"])) == 1
+    if "Fn::Not" in test:
+        return not _holds(test["Fn::Not"][0])
+    if "Fn::And" in test:
+        return all(_holds(each) for each in test["Fn::And"])
+    left, right = test["Fn::Equals"]
+    return left == right
 
 
 def _settled(node, values, conditions):
