@@ -7,15 +7,19 @@ from urllib.parse import parse_qsl
 
 import httpx
 
+from searchport.providers.registry import ADAPTERS, address_variables
+
 PUBLIC_ADDRESS = "93.184.216.34"
 # Every one is a canary: it must never be seen outside a request header.
 KEYS = {
     name: f"canary-{name.lower()}-0123456789"
-    for name in ("SERPER", "TAVILY", "BRAVE", "EXA", "FIRECRAWL", "OPENROUTER", "GEMINI", "EMBEDDING_SERVER")
+    for name in (adapter.key_variable.removesuffix("_API_KEY") for adapter in ADAPTERS)
+    if name
 }
-PROVIDERS = ["serper", "serper_scrape", "tavily", "brave", "exa", "firecrawl", "github", "openrouter", "gemini"]
-ENGINES = ["duckduckgo", "bing", "brave_html", "baidu", "so360", "sogou"]
-BASE_URLS = {f"{name.upper()}_BASE_URL": f"http://{name.replace('_', '-')}.test" for name in PROVIDERS + ENGINES}
+# Everything that has an address of its own, from the registry, so that no new provider can reach the real one.
+PROVIDERS = [variable.removesuffix("_BASE_URL").lower() for variable in address_variables()]
+ENGINES = []
+BASE_URLS = {f"{name.upper()}_BASE_URL": f"http://{name.replace('_', '-')}.test" for name in PROVIDERS}
 
 
 def keys(*names):

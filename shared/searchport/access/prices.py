@@ -2,10 +2,19 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from searchport.errors import BadInput
 
 MICROS = 1_000_000
+
+
+class Price(NamedTuple):
+    """What one unit costs on its vendor's dearest plan."""
+
+    usd: float
+    per: str
+
 
 # Dollars per unit at each vendor's dearest plan, and what the unit is.
 PRICES: dict[str, tuple[float, str]] = {
@@ -26,10 +35,11 @@ Units = Mapping[str, float]
 
 
 class Prices:
-    def __init__(self, overrides: Mapping[str, float]) -> None:
-        if unknown := overrides.keys() - PRICES.keys():
-            raise BadInput(f"SEARCH_PRICES: no price is named {min(unknown)}; the names are {', '.join(PRICES)}")
-        self._usd = {"usd": 1.0, **{name: usd for name, (usd, _) in PRICES.items()}, **overrides}
+    def __init__(self, overrides: Mapping[str, float], table: Mapping[str, tuple[float, str]] = {}) -> None:
+        table = {**PRICES, **table}
+        if unknown := overrides.keys() - table.keys():
+            raise BadInput(f"SEARCH_PRICES: no price is named {min(unknown)}; the names are {', '.join(table)}")
+        self._usd = {"usd": 1.0, **{name: usd for name, (usd, _) in table.items()}, **overrides}
 
     def micros(self, units: Units) -> int:
         return math.ceil(round(sum(self._usd[unit] * count for unit, count in units.items()) * MICROS, 3))

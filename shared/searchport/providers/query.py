@@ -72,6 +72,8 @@ class Query:
     orientation: str | None = None  # landscape, portrait or square
     color: str | None = None
     resolve_links: bool = True
+    # The results will be read for passages, so a provider that has a mode for long excerpts should use it.
+    for_evidence: bool = False
     # Where an earlier search left off: `{provider, rank, cursor}`, with the `ProviderPage.cursor` of its last page.
     resume: Mapping[str, Any] | None = None
 

@@ -44,6 +44,8 @@ class Result:
     providers: tuple[str, ...] = ()
     # Its place in the search, from 0.
     rank: int = 0
+    # Longer passages of the page, in Markdown, where the provider sends more than `snippet` holds.
+    excerpts: tuple[str, ...] = ()
 
     @property
     def target_host(self) -> str:

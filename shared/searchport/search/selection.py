@@ -1,13 +1,13 @@
 """Which providers serve a search: the failover order, names, lists and profiles."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from searchport.errors import BadInput
 from searchport.providers.base import Searcher
-from searchport.providers.registry import SEARCHERS
+from searchport.providers.query import Query
+from searchport.providers.registry import KEYLESS_ORDER, ZHIHU, Registry, provider_names
 from searchport.settings import Settings
-from searchport.util.clock import Clock
 
 PROFILES = {
     "fast": "the first healthy provider, compact",
@@ -17,17 +17,20 @@ PROFILES = {
     "chinese": "the first provider, Bing, Baidu, Sogou, 360 and Zhihu",
     "deep": "all providers, widened with related queries when results are few",
 }
-# Profile: (how many of the failover order, and who else).
-_MEMBERS = {
-    "general": (2, ()),
-    "code": (1, ("github",)),
-    "tech": (2, ("github",)),
-    "chinese": (1, ("bing", "baidu", "sogou", "so360", "zhihu")),
+
+
+class _Members(NamedTuple):
+    # How many are taken from the head of the failover order.
+    leading: int
+    others: tuple[str, ...] = ()
+
+
+_PROFILE_MEMBERS = {
+    "general": _Members(2),
+    "code": _Members(1, ("github",)),
+    "tech": _Members(2, ("github",)),
+    "chinese": _Members(1, ("bing", "baidu", "sogou", "so360", ZHIHU)),
 }
-_KEYLESS_ORDER = ("duckduckgo", "bing")
-_ALIASES = {"google": "serper", "ddg": "duckduckgo", "360": "so360", "searx": "searxng", "brave-html": "brave_html"}
-# Not a provider but a domain filter over the others.
-ZHIHU = "zhihu"
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class FailoverChain:
     """Providers of which the first that answers serves."""
 
     providers: tuple[Searcher, ...]
+    # Whether the search is confined to zhihu.com.
     zhihu: bool = False
 
     @property
@@ -44,89 +48,153 @@ class FailoverChain:
 
 @dataclass(frozen=True)
 class Selection:
-    """Lines that run in parallel and are fused."""
+    """Failover chains that run in parallel, and whose results are fused."""
 
     lines: tuple[FailoverChain, ...]
     notes: tuple[str, ...] = ()
+    # Whether related queries are searched too when results are few.
     widen: bool = False
 
     @property
     def key(self) -> str:
-        return repr(([(line.zhihu, [each.name for each in line.providers]) for line in self.lines], self.widen))
+        """The same text for selections that would send the same requests."""
+        chains = [(chain.zhihu, [each.name for each in chain.providers]) for chain in self.lines]
+        key = repr((chains, self.widen))
+        if any(each.thorough for chain in self.lines for each in chain.providers):
+            key += " thorough"
+        return key
+
+    def normalised(self, query: Query) -> Query:
+        """The query without `for_evidence` where no first request depends on it, so that it shares a cache entry."""
+        if query.for_evidence and not any(chain.providers[0].has_evidence_mode(query) for chain in self.lines):
+            return replace(query, for_evidence=False)
+        return query
 
 
 class ProviderSelector:
-    def __init__(self, settings: Settings, clock: Clock) -> None:
-        self.providers = {kind.name: kind(settings, clock) for kind in SEARCHERS}
-        self._fallback = settings.search_fallback
-        self.disabled = self._known("SEARCH_DISABLED_ENGINES", settings.search_disabled_engines, ZHIHU)
-        named = self._known("SEARCH_PROVIDER_ORDER", settings.search_provider_order)
-        usable = {name: each for name, each in self.providers.items() if each.usable and name not in self.disabled}
-        configured = [name for name, each in usable.items() if each.configured and each.general and not each.keyless]
-        self.order = [usable[name] for name in named or configured or _KEYLESS_ORDER if name in usable]
+    """Turns a caller's `provider` argument and type of search into a `Selection`."""
+
+    def __init__(self, registry: Registry | Settings, clock: Any = None) -> None:
+        if isinstance(registry, Settings):
+            registry = Registry(registry, clock)
+        self._searchers = registry.searchers
+        self._fallback = registry.settings.search_fallback
+        self.providers = self._searchers.all
+        self.disabled = registry.disabled
+
+        usable = {each.name: each for each in self._searchers.usable}
+        configured = [name for name, each in usable.items() if each.configured and each.general]
+        self._has_account = bool(configured)
+        self._owner_chose = bool(registry.named_order or configured)
+        names = registry.named_order or configured or KEYLESS_ORDER
+        # The failover order of a web search.
+        self.order = [usable[name] for name in names if name in usable]
         # Named in the order but without a key, which `status` points out.
-        self.unset = [self.providers[name] for name in named if not self.providers[name].usable]
+        self.unset = [self.providers[name] for name in registry.named_order if not self.providers[name].usable]
+
+    @property
+    def free_key_advice(self) -> str:
+        """What to add to the error when a search fails and no provider has a key; otherwise ""."""
+        if self._has_account:
+            return ""
+        offers = [each for each in self.providers.values() if each.free_key and each.name not in self.disabled]
+        if not offers:
+            return ""
+        # A monthly allowance is the better advice, as it does not run out for good.
+        best = next((each for each in offers if each.name in KEYLESS_ORDER), offers[0])
+        return f"No search key is set. The quickest free one is {best.free_key}; set it as {best.key_variable}"
 
     def choose(self, provider: str, kind: str) -> Selection:
-        """The lines for the `provider` argument and a type of search."""
-        order = tuple(each for each in self.order if kind in each.types)
+        """The chains for a name, a list of names or a profile. Raises `BadInput` when nobody can serve `kind`."""
         if provider in ("auto", "fast"):
-            lines = (FailoverChain(order if self._fallback else order[:1]),) if order else ()
-            return self._checked(Selection(lines), kind)
-        if provider in ("all", "deep"):
-            return self._checked(
-                Selection(tuple(FailoverChain((each,)) for each in order), widen=provider == "deep"), kind
-            )
-        leading, names = _MEMBERS.get(provider, (0, tuple(provider_names(provider))))
-        # Whoever the profile leaves out stands in for its first provider.
-        spare = tuple(each for each in order[leading:] if self._fallback and each.name not in names)
-        named = [
-            FailoverChain((each, *(() if at else spare)))
-            for at, each in enumerate(order[:leading])
-            if each.name not in names
-        ]
-        notes = []
-        for name in names:
-            if reason := self.unusable(name, kind):
-                notes.append(f"{name} {reason}")
-            else:
-                named.append(
-                    FailoverChain(order, zhihu=True) if name == ZHIHU else FailoverChain((self.providers[name],))
-                )
-        if not named and not leading:
-            raise BadInput(f"provider: {'; '.join(notes) or 'names nobody'}")
-        return self._checked(Selection(tuple(named), tuple(notes)), kind)
+            selection = self._first_that_answers(kind)
+        elif provider in ("all", "deep"):
+            selection = Selection(self._each_alone(kind), widen=provider == "deep")
+        elif provider in _PROFILE_MEMBERS:
+            selection = self._members(_PROFILE_MEMBERS[provider], kind)
+        else:
+            selection = self._members(_Members(0, tuple(provider_names(provider))), kind)
+            if not selection.lines:
+                raise BadInput(f"provider: {'; '.join(selection.notes) or 'names nobody'}")
+        if not selection.lines:
+            raise BadInput(f"type: no provider here serves {kind} search. The owner can {self._ways_to_serve(kind)}")
+        return selection
+
+    def order_for(self, kind: str) -> tuple[Searcher, ...]:
+        """The failover order for a type of search. A specialist in it goes behind any provider that the owner chose."""
+        order = [each for each in self.order if kind in each.types]
+        specialists = [each for each in self._searchers.usable if kind in each.default_for and each not in order]
+        if self._owner_chose:
+            return (*order, *specialists)
+        return (*specialists, *order)
 
     def unusable(self, name: str, kind: str = "web") -> str:
-        """Why a caller cannot have this provider for this type, or "" if they can."""
+        """Why a caller cannot have this provider for this type, in words that follow its name; "" if they can."""
         if name in self.disabled:
             return "is disabled by the owner"
         if name == ZHIHU:
-            return "" if any(kind in each.types for each in self.order) else f"has no {kind} search"
+            serves = any(kind in each.types for each in self.order)
+        else:
+            provider = self._named(name)
+            if not provider.usable:
+                return self._not_set_up(provider)
+            serves = kind in provider.types
+        return "" if serves else f"has no {kind} search"
+
+    def _first_that_answers(self, kind: str) -> Selection:
+        order = self.order_for(kind)
+        if not order:
+            return Selection(())
+        return Selection((FailoverChain(order if self._fallback else order[:1]),))
+
+    def _each_alone(self, kind: str) -> tuple[FailoverChain, ...]:
+        order = self.order_for(kind)
+        if self._owner_chose:
+            # A keyless specialist only stands in for the owner's providers: it is not asked alongside them.
+            order = tuple(each for each in order if each in self.order or each.configured) or order
+        return tuple(FailoverChain((each,)) for each in order)
+
+    def _members(self, members: _Members, kind: str) -> Selection:
+        order = self.order_for(kind)
+        # Whoever a profile leaves out stands in for its first provider.
+        spares = [each for each in order[members.leading :] if self._fallback and each.name not in members.others]
+        chains = []
+        for position, provider in enumerate(order[: members.leading]):
+            if provider.name not in members.others:
+                chains.append(FailoverChain((provider, *spares) if position == 0 else (provider,)))
+
+        notes = []
+        for name in members.others:
+            if reason := self.unusable(name, kind):
+                notes.append(f"{name} {reason}")
+            elif name == ZHIHU:
+                chains.append(FailoverChain(order, zhihu=True))
+            else:
+                chains.append(FailoverChain((self.providers[name],)))
+        return Selection(tuple(chains), tuple(notes))
+
+    def _named(self, name: str) -> Searcher:
+        if name in self.providers:
+            return self.providers[name]
         if name in ("auto", "all", *PROFILES):
             raise BadInput(f"provider: {name} cannot be part of a list; give it alone, or list providers by name")
-        if name not in self.providers:
-            usable = [each for each in (*self.providers, ZHIHU) if not self.unusable(each)]
-            raise BadInput(f"provider: unknown name {name[:40]!r}; use auto, all, {', '.join([*usable, *PROFILES])}")
-        if not self.providers[name].usable:
-            return f"is not set up: it needs {self.providers[name].switch()}"
-        return "" if kind in self.providers[name].types else f"has no {kind} search"
+        choices = [each.name for each in self._searchers.usable]
+        if not self.unusable(ZHIHU):
+            choices.append(ZHIHU)
+        raise BadInput(f"provider: unknown name {name[:40]!r}; use auto, all, {', '.join([*choices, *PROFILES])}")
 
-    def _checked(self, choice: Selection, kind: str) -> Selection:
-        if choice.lines:
-            return choice
-        able = [each for each in self.providers.values() if kind in each.types and not each.keyless and each.general]
-        unset = [each.switch() for each in able if not each.configured]
-        advice = [f"set {' or '.join(unset)}"] if unset else []
-        advice += ["check SEARCH_PROVIDER_ORDER and SEARCH_DISABLED_ENGINES"] if len(unset) < len(able) else []
-        raise BadInput(f"type: no provider here serves {kind} search. The owner can {', or '.join(advice)}")
+    def _not_set_up(self, provider: Searcher) -> str:
+        reason = self._searchers.unusable(provider.name)
+        if provider.keyless_alternative and provider.keyless_alternative not in self.disabled:
+            reason += f" ({provider.keyless_alternative} needs no key)"
+        return reason
 
-    def _known(self, setting: str, names: tuple[str, ...], *also: str) -> list[str]:
-        found = provider_names(",".join(names))
-        if unknown := [name for name in found if name not in (*self.providers, *also)]:
-            raise BadInput(f"{setting}: no provider is named {unknown[0]}; the names are {', '.join(self.providers)}")
-        return found
-
-
-def provider_names(text: str) -> list[str]:
-    return list(dict.fromkeys(_ALIASES.get(name, name) for name in re.findall(r"[^\s,;+]+", text)))
+    def _ways_to_serve(self, kind: str) -> str:
+        able = [each for each in self.providers.values() if kind in each.types and each.general and each.switch()]
+        switches = [each.switch() for each in able if not each.configured]
+        ways = []
+        if switches:
+            ways.append(f"set {' or '.join(switches)}")
+        if len(switches) < len(able):
+            ways.append("check SEARCH_PROVIDER_ORDER and SEARCH_DISABLED_ENGINES")
+        return ", or ".join(ways)

@@ -21,6 +21,7 @@ _MAX_PAGES = 10
 
 class Searxng(SelfHosted, Searcher):
     name = "searxng"
+    aliases = ("searx",)
     types = frozenset(_CATEGORIES)
     failures: ClassVar = {403: Failure.BLOCKED}
 

@@ -38,6 +38,7 @@ _COLORS = {"color": "ic:color", "monochrome": "ic:gray", "transparent": "ic:tran
 
 class _Account(Provider):
     name = "serper"
+    aliases = ("google",)
     key_variable = "SERPER_API_KEY"
     errors_are_free = True
 

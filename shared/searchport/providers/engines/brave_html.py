@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class BraveHtml(Engine):
     name = "brave_html"
+    aliases = ("brave-html",)
     default_url = "https://search.brave.com"
     row_selector = "div.snippet[data-type=web]"
     empty_selector = "#bad-results-info-banner"

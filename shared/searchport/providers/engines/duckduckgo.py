@@ -29,6 +29,7 @@ _WRAPPED = re.compile(r"https://(?:\w+\.)?duckduckgo\.com/l/\?(?:.*&)?uddg=([^&]
 
 class DuckDuckGo(Engine):
     name = "duckduckgo"
+    aliases = ("ddg",)
     default_url = "https://html.duckduckgo.com"
     # The second is the lite layout, where a result is a run of table rows.
     row_selector = (

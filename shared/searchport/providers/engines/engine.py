@@ -31,7 +31,7 @@ _ICON = re.compile("[\ue000-\uf8ff]")
 
 
 class Engine(Searcher):
-    keyless = True
+    key_optional = True
     rate = 3
     # CSS selectors: each result, the mark of a page that found nothing, and the mark of a challenge.
     row_selector: ClassVar[str]

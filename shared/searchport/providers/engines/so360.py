@@ -17,6 +17,7 @@ _SNIPPETS = ("p.res-desc", ".res-list-summary", ".res-desc", ".best-ans", ".res-
 
 class So360(Engine):
     name = "so360"
+    aliases = ("360",)
     default_url = "https://www.so.com"
     row_selector = "li.res-list"
     empty_selector = "#no-result, #main ul.result:not(:has(li))"
