@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchport.passages.bm25 import Index, blend
+from searchport.passages.old_bm25 import Index, blend
 from searchport.passages.split import Passage, split
 from tests.support.passage_scores import TARGETS, load, measure
 

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from searchport.passages.bm25 import Index
+from searchport.passages.old_bm25 import Index
 from searchport.passages.split import split
 from searchport.util.text import tokens, word_count
 from tests.support.reference import reference

@@ -1,63 +1,124 @@
-"""The top-level structure of a Markdown page: headings, code, tables and the prose between them."""
+"""The top-level structure of a Markdown text: headings, code, tables and the prose between them.
+
+Every page that is ranked passes through here, so this is one regular-expression scan and not a full parser. The tests
+hold its headings to those of markdown-it-py.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from searchport.passages.links import unlink
+from searchport.util.text import clip, from_markdown, one_line
+
+_TITLE_CHARS = 120
+
 _STRUCTURE = re.compile(
     r"""^(?:
-        (?P<indent>[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ ]{1,4})?) (?P<fence>`{3,}(?=[^`\n]*$)|~{3,}) .*
+        (?P<indent>[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ ]{1,4})?) (?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+) .*
       | [ ]{0,3} (?P<hashes>\#{1,6}) [ \t] (?P<title>.*)
-      | (?P<table> (?=.*\|) .+ \n (?=.*\|)(?=.*-) [ \t|:-]+ $)
-      | (?<![^\n=]\n) [ ]{0,3} (?![-*+>][ \t]) (?P<underlined>\S.*) \n [ ]{0,3} (?P<rule>={2,}|-{2,}) [ \t]* $
+      | (?P<table> (?=.*\|) .++ \n (?=.*\|)(?=.*-) [ \t|:-]++ $)
+      | (?<![^\n=]\n) [ ]{0,3} (?![-*+>][ \t]) (?P<underlined>\S.*+) \n [ ]{0,3} (?P<rule>={2,}+|-{2,}+) [ \t]*+ $
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-_BARE_FENCE = re.compile(r"\n([ \t]*)(`{3,}|~{3,})[ \t]*$", re.MULTILINE)
+_BARE_FENCE = re.compile(r"\n([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
 _END_OF_TABLE = re.compile(r"\n(?!.*\|)|\Z")
-_BLANK_LINES = re.compile(r"\n\s*\n")
+_PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
+# Stands where a page of a PDF starts.
+_PAGE_MARK = re.compile(r"<!-- Page \d+ -->")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 class Block(NamedTuple):
     kind: Literal["prose", "heading", "code", "table"]
+    offset: int
     text: str
-    # A heading's depth and words.
+    # A heading's depth, and its words as they are written.
     level: int = 0
     title: str = ""
-    # The line that closes a code block; its text has it too, unless the page ended first.
+    # The line that closes a code block. Its text ends with that line, unless the page ended first.
     fence: str = ""
 
 
+class Heading(NamedTuple):
+    level: int
+    title: str
+    offset: int
+
+
+def headings(markdown: str) -> list[Heading]:
+    """The headings in order, with the titles that a passage's `section_path` gives them."""
+    text = _with_plain_newlines(markdown)
+    return [
+        Heading(block.level, plain_title(block.title), block.offset)
+        for block in _structures(text)
+        if block.kind == "heading"
+    ]
+
+
 def blocks(markdown: str) -> Iterator[Block]:
-    text = markdown.replace("\r\n", "\n").replace("\r", "\n")
+    """The whole text in order, less its blank lines and page marks."""
+    text = _with_plain_newlines(markdown)
+    position = 0
+    for block in _structures(text):
+        yield from _paragraphs(text, position, block.offset)
+        yield block
+        position = block.offset + len(block.text)
+    yield from _paragraphs(text, position, len(text))
+
+
+def plain_title(title: str) -> str:
+    """A heading's words on one short line, without Markdown's marks or a permalink sign."""
+    title = from_markdown(unlink(one_line(title[:1000])).text).rstrip("¶ ")
+    without_closing_hashes = title.rstrip("#")
+    if without_closing_hashes.endswith(" "):
+        title = without_closing_hashes.rstrip()
+    return clip(unescaped(title), _TITLE_CHARS)
+
+
+def unescaped(markdown: str) -> str:
+    """The text without the backslashes that keep punctuation from being read as Markdown."""
+    return _ESCAPE.sub(r"\1", markdown) if "\\" in markdown else markdown
+
+
+def _with_plain_newlines(markdown: str) -> str:
+    """The text with only "\\n" between lines. Its length is unchanged, so offsets hold."""
+    return markdown.replace("\r\n", " \n").replace("\r", "\n")
+
+
+def _structures(text: str) -> Iterator[Block]:
     position = 0
     while found := _STRUCTURE.search(text, position):
-        yield from _paragraphs(text[position : found.start()])
         block = _block(text, found)
         yield block
-        position = found.start() + len(block.text)
-    yield from _paragraphs(text[position:])
+        position = block.offset + len(block.text)
 
 
-def _paragraphs(text: str) -> Iterator[Block]:
-    return (Block("prose", part.strip("\n")) for part in _BLANK_LINES.split(text) if part.strip())
+def _paragraphs(text: str, start: int, end: int) -> Iterator[Block]:
+    for found in _PARAGRAPH.finditer(text, start, end):
+        if not _PAGE_MARK.fullmatch(found[0]):
+            yield Block("prose", found.start(), found[0])
 
 
 def _block(text: str, found: re.Match[str]) -> Block:
+    start = found.start()
     if found["hashes"]:
-        return Block("heading", found[0], len(found["hashes"]), found["title"])
+        return Block("heading", start, found[0], len(found["hashes"]), found["title"])
     if found["rule"]:
-        return Block("heading", found[0], 1 if "=" in found["rule"] else 2, found["underlined"])
+        level = 1 if "=" in found["rule"] else 2
+        return Block("heading", start, found[0], level, found["underlined"])
     if found["table"]:
         end = next(_END_OF_TABLE.finditer(text, found.end())).start()
-        return Block("table", text[found.start() : end])
+        return Block("table", start, text[start:end])
     fence = " " * len(found["indent"]) + found["fence"]
-    return Block("code", text[found.start() : _end_of_code(text, found)], fence=fence)
+    return Block("code", start, text[start : _end_of_code(text, found)], fence=fence)
 
 
 def _end_of_code(text: str, opening: re.Match[str]) -> int:
-    fence, deepest = opening["fence"], len(opening["indent"]) + 3
+    deepest_indent = len(opening["indent"]) + 3
     for closing in _BARE_FENCE.finditer(text, opening.end()):
-        if closing[2].startswith(fence) and len(closing[1]) <= deepest:
+        indent, fence = closing.groups()
+        if fence.startswith(opening["fence"]) and len(indent) <= deepest_indent:
             return closing.end()
     return len(text)

@@ -1,98 +1,86 @@
-"""Scoring a page's passages against a question."""
+"""How well the words of each unit in a pool match a question."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from heapq import nlargest
-from itertools import chain, pairwise
-from math import dist, fsum, log, sqrt
+from itertools import pairwise
+from math import log
 
-from searchport.passages.split import Passage
-from searchport.passages.terms import key_words, stems, words
+from searchport.passages.index import Index, Matches
+from searchport.passages.terms import Question
 
 _K1 = 1.2
 _B = 0.75
-# Only the best passages by BM25 are read word by word, which bounds the work on a huge page.
+# Only the best units by BM25 are checked for terms that stand together, which bounds the work on a huge page.
 _SHORTLIST = 30
-_SENTENCE_TERMS = 20
+_SENTENCE_CHARS = 120
+# The most characters between two terms that still make a phrase: an ending and one short word.
+_PHRASE_GAP = 9
 _PHRASE_WEIGHT = 0.5
 
 
-class Index:
-    """BM25, with a bonus where the question's terms stand close together. Threads may share one."""
+@dataclass(frozen=True)
+class WordMatch:
+    """Units are known by their position in the pool. One that matches no term is absent."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        # Each word is kept once, however often the page has it.
-        vocabulary: dict[str, str] = {}
-
-        def shared_words(text: str) -> list[str]:
-            found = words(text)
-            return list(map(vocabulary.setdefault, found, found))
-
-        bodies = [shared_words(passage.text) for passage in passages]
-        paths = {path: shared_words(" ".join(path)) for path in {passage.section_path for passage in passages}}
-        stem = stems(vocabulary).__getitem__
-        self._terms = [list(map(stem, body)) for body in bodies]
-        self._counts = list(map(Counter, self._terms))
-        # Taken before the paths are added, or a long section would make its own subject look commonplace.
-        self._passages_with = Counter(chain.from_iterable(self._counts))
-        for counts, passage in zip(self._counts, passages, strict=True):
-            counts.update(map(stem, paths[passage.section_path]))
-        self._damping = _damping(list(map(len, bodies)))
-
-    def scores(self, question: str) -> list[float]:
-        """One score for each passage, in page order; 0 where no term matched."""
-        asked = key_words(question)
-        terms = list(map(stems(asked).__getitem__, asked))
-        weights = {term: self._rarity(term) for term in terms}
-        scores = [_bm25(counts, damping, weights) for counts, damping in zip(self._counts, self._damping, strict=True)]
-        phrases = set(pairwise(terms))
-        for number in nlargest(_SHORTLIST, range(len(scores)), key=scores.__getitem__):
-            hits = [(place, term) for place, term in enumerate(self._terms[number]) if term in weights]
-            scores[number] += _best_sentence(hits, weights) + _PHRASE_WEIGHT * _shared_phrases(hits, phrases, weights)
-        return scores
-
-    def _rarity(self, term: str) -> float:
-        return log((len(self._terms) + 1) / (self._passages_with[term] + 0.5))
+    scores: dict[int, float]
+    terms: dict[int, Counter[str]]
+    # How rare each term of the question is in the pool.
+    weights: dict[str, float]
 
 
-def _damping(lengths: list[int]) -> list[float]:
-    """BM25's length factor, with a floor so that a bare heading or caption does not win for being short."""
-    usual = sum(lengths) / len(lengths) if any(lengths) else 1
-    return [_K1 * (1 - _B + _B * max(length / usual, 0.5)) for length in lengths]
+def match_words(indexes: Sequence[Index], question: Question) -> WordMatch:
+    """BM25 over the units of all the indexes together, with a bonus where the question's terms stand close."""
+    matches: Matches = {}
+    in_context: dict[int, list[str]] = {}
+    lengths: list[int] = []
+    for index in indexes:
+        first = len(lengths)
+        matches.update((first + position, found) for position, found in index.in_bodies(question).items())
+        in_context.update((first + position, found) for position, found in index.in_contexts(question).items())
+        lengths += index.lengths
+    if not lengths:
+        return WordMatch({}, {}, {})
+
+    terms = {position: Counter([term for _, term in found]) for position, found in matches.items()}
+    # Rarity is taken before headings are added, or a long section would make its own subject look commonplace.
+    units_with = Counter(term for counts in terms.values() for term in counts)
+    weights = {term: log((len(lengths) + 1) / (units_with[term] + 0.5)) for term in question.terms + question.symbols}
+    for position, found in in_context.items():
+        terms.setdefault(position, Counter()).update(found)
+
+    usual_length = sum(lengths) / len(lengths)
+    scores = {position: _bm25(terms[position], lengths[position] / usual_length, weights) for position in sorted(terms)}
+    phrases = set(pairwise(question.terms))
+    for position in nlargest(_SHORTLIST, scores, key=scores.__getitem__):
+        in_order = sorted(matches.get(position, ()))
+        scores[position] += _best_sentence(in_order, weights)
+        scores[position] += _PHRASE_WEIGHT * _shared_phrases(in_order, phrases, weights)
+    return WordMatch(scores, terms, weights)
 
 
-def _bm25(counts: Counter[str], damping: float, weights: dict[str, float]) -> float:
-    matched = counts.keys() & weights.keys()
-    return fsum(weights[term] * counts[term] * (_K1 + 1) / (counts[term] + damping) for term in matched)
+def _bm25(counts: Counter[str], relative_length: float, weights: dict[str, float]) -> float:
+    # The floor keeps a bare caption from winning for being short.
+    damping = _K1 * (1 - _B + _B * max(relative_length, 0.5))
+    return sum(weights[term] * count * (_K1 + 1) / (count + damping) for term, count in sorted(counts.items()))
 
 
-def _best_sentence(hits: list[tuple[int, str]], weights: dict[str, float]) -> float:
+def _best_sentence(matches: list[tuple[int, str]], weights: dict[str, float]) -> float:
     """The most weight of distinct terms in any stretch as long as a sentence."""
     best = 0.0
-    recent: dict[str, int] = {}
-    for place, term in hits:
-        recent = {other: seen for other, seen in recent.items() if place - seen < _SENTENCE_TERMS}
-        recent[term] = place
-        best = max(best, fsum(map(weights.__getitem__, recent)))
+    last_seen: dict[str, int] = {}
+    for place, term in matches:
+        last_seen[term] = place
+        best = max(best, sum(weights[other] for other, seen in last_seen.items() if place - seen < _SENTENCE_CHARS))
     return best
 
 
-def _shared_phrases(hits: list[tuple[int, str]], phrases: set[tuple[str, str]], weights: dict[str, float]) -> float:
-    """The weight of neighbours in the question that have at most one word between them here."""
-    near = {(first, second) for (place, first), (later, second) in pairwise(hits) if later - place <= 2}
-    return fsum(min(weights[first], weights[second]) for first, second in near & phrases)
-
-
-def blend(words: list[float], similarities: list[float]) -> list[float]:
-    """Word scores and embedding similarities added as z-scores, shifted so that the lowest is 0."""
-    sums = [one + other for one, other in zip(_z_scores(words), _z_scores(similarities), strict=True)]
-    lowest = min(sums, default=0.0)
-    return [value - lowest for value in sums]
-
-
-def _z_scores(values: list[float]) -> list[float]:
-    if len(set(values)) < 2:
-        return [0.0] * len(values)
-    mean = fsum(values) / len(values)
-    spread = dist(values, [mean] * len(values)) / sqrt(len(values))
-    return [(value - mean) / spread for value in values]
+def _shared_phrases(matches: list[tuple[int, str]], phrases: set[tuple[str, str]], weights: dict[str, float]) -> float:
+    """The weight of the terms that are neighbours both in the question and here."""
+    near = {
+        (first, second)
+        for (place, first), (later, second) in pairwise(matches)
+        if later - place - len(first) <= _PHRASE_GAP
+    }
+    return sum(min(weights[first], weights[second]) for first, second in sorted(near & phrases))

@@ -1,74 +1,74 @@
-"""The passages of a page that best answer a question."""
+"""The passages of one or many sources that best answer a question."""
 
-import asyncio
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
 from heapq import nlargest
 
 from searchport.call import Call
-from searchport.errors import SearchportError
-from searchport.pages.cache import PAGE_SECONDS, Page
-from searchport.passages.bm25 import Index, blend
+from searchport.passages.bm25 import match_words
+from searchport.passages.chunks import Locator
+from searchport.passages.cutting import Size
 from searchport.passages.embeddings import Similarity
-from searchport.passages.split import Passage, split
-from searchport.store.memory import LruCache
+from searchport.passages.index import Index
+from searchport.passages.old_ranker import OldRanker
+from searchport.passages.old_ranker import Scored as Scored
+from searchport.passages.packing import pack
+from searchport.passages.pool import Pool, Text
+from searchport.passages.scoring import evidence_scores
+from searchport.passages.terms import Question
+from searchport.passages.types import Answers, Passage, Quotes, Source
+from searchport.passages.units import split
 from searchport.util.clock import Clock
 
-_CHARS_INDEXED = 2_000_000
-# Past this, indexing would hold up other calls on the event loop.
-_CHARS_ON_THE_LOOP = 200_000
 
+class PassageRanker(OldRanker):
+    def __init__(self, similarity: Similarity, threshold: float, clock: Clock, reranking: None = None) -> None:
+        super().__init__(similarity, threshold, clock)
 
-@dataclass(frozen=True)
-class Scored:
-    passage: Passage
-    score: float
+    async def fill(self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, max_tokens: int) -> Quotes:
+        pool = _pool(sources, Size(40, 120), False)
+        return Quotes(pack(pool, [_scores(pool, each) for each in questions], max_tokens), [])
 
+    async def fill_each(
+        self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, max_tokens: int
+    ) -> Answers:
+        pool = _pool(sources, Size(40, 120), False)
+        return Answers([pack(pool, [_scores(pool, each)], max_tokens // len(questions)) for each in questions], [])
 
-class PassageRanker:
-    def __init__(self, similarity: Similarity, threshold: float, clock: Clock) -> None:
-        self._similarity, self._threshold = similarity, threshold
-        self._indexes = LruCache[tuple[list[Passage], Index]](_CHARS_INDEXED, clock)
-
-    async def best(
-        self, call: Call, page: Page, questions: list[str], *, count: int, max_words: int
-    ) -> tuple[list[list[Scored]], list[str]]:
-        """For each question its best passages, which may be none; and notes on how they were ranked."""
-        passages, index = await self._indexed(page, max_words)
-        similarities, notes = await self._similarities(call, page, questions, passages)
+    async def top(
+        self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, count: int, max_words: int
+    ) -> Answers:
+        pool = _pool(sources, Size(max_words, max_words), True)
         answers = []
-        for question, close in zip(questions, similarities, strict=True):
-            words = index.scores(question)
-            scores = blend(words, close) if close else words
-            relevant = (at for at, score in enumerate(words) if score > 0 or (close and close[at] >= self._threshold))
-            answers.append(
-                [Scored(passages[at], round(scores[at], 2)) for at in nlargest(count, relevant, scores.__getitem__)]
-            )
-        return answers, notes
+        for question in questions:
+            scores = match_words(pool.indexes, Question.parse(question)).scores
+            locators = [Locator(source) for source in sources]
+            by_source = defaultdict(list)
+            for at in nlargest(count, scores, key=scores.__getitem__):
+                unit, source = pool.units[at], pool.texts[at].source
+                by_source[source].append(locators[source].passage(unit.text, unit.path, pool.offset(at), scores[at]))
+            answers.append(pool.quoted(by_source))
+        return Answers(answers, [])
 
-    async def passages(self, page: Page, max_words: int) -> list[Passage]:
-        return (await self._indexed(page, max_words))[0]
+    async def chunks(
+        self, call: Call, source: Source, question: str, *, max_words: int
+    ) -> tuple[list[Passage], list[str]]:
+        pool = _pool([source], Size(max_words, max_words), True)
+        scores, locator = match_words(pool.indexes, Question.parse(question)).scores, Locator(source)
+        units = enumerate(pool.units)
+        return [locator.passage(unit.text, unit.path, pool.offset(at), scores.get(at, 0)) for at, unit in units], []
 
-    async def _indexed(self, page: Page, max_words: int) -> tuple[list[Passage], Index]:
-        def build() -> tuple[list[Passage], Index]:
-            passages = split(markdown, max_words)
-            return passages, Index(passages)
 
-        markdown, key = page.document.markdown, f"{page.fingerprint} {max_words}"
-        if (indexed := self._indexes.get(key)) is None:
-            indexed = build() if len(markdown) < _CHARS_ON_THE_LOOP else await asyncio.to_thread(build)
-            self._indexes.put(key, indexed, PAGE_SECONDS, weight=min(len(markdown) + 5000, _CHARS_INDEXED))
-        return indexed
+def _scores(pool: Pool, text: str) -> dict[int, float]:
+    question = Question.parse(text)
+    words = match_words(pool.indexes, question)
+    return evidence_scores(pool, question, words, words.scores)
 
-    async def _similarities(
-        self, call: Call, page: Page, questions: list[str], passages: list[Passage]
-    ) -> tuple[list[list[float]], list[str]]:
-        none: list[list[float]] = [[] for _ in questions]
-        if not self._similarity.embedder.configured or not passages:
-            return none, []
-        if not page.shareable:
-            return none, ["ranked by words alone: a private page is not sent to the embedding service"]
-        texts = ["\n".join((*passage.section_path[-1:], passage.text)) for passage in passages]
-        try:
-            return await self._similarity.between(call, questions, texts), []
-        except SearchportError as error:
-            return none, [f"ranked by words alone: {error}"]
+
+def _pool(sources: Sequence[Source], size: Size, as_chunks: bool) -> Pool:
+    texts = []
+    for at, source in enumerate(sources):
+        texts += [Text(at, Index(split(text, size, as_chunks=as_chunks)), True) for text in source.loose]
+        units = split(source.markdown, size, source.page_starts.values(), as_chunks=as_chunks)
+        texts.append(Text(at, Index(units), False))
+    return Pool(sources, texts)

@@ -9,7 +9,7 @@ from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
-from searchport.passages.blocks import Block, blocks
+from searchport.passages.old_blocks import Block, blocks
 from searchport.util.text import CJK, clip, from_markdown, one_line, word_count
 
 # Bounds text with few spaces (Thai, base64, minified JSON), and is loose enough for indented code and links.

@@ -1,11 +1,11 @@
-"""The terms by which a question and a passage are matched, in any script."""
+"""The terms by which a question and a text are matched, in any script."""
 
 import re
 import unicodedata
-from bisect import bisect_left
-from collections.abc import Callable, Iterable
-from itertools import chain, cycle
-from operator import add
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 
 import Stemmer
 
@@ -15,14 +15,14 @@ from searchport.util.text import CJK
 _SYLLABIC = CJK + "\uac00-\ud7a3"
 # Thai, Lao, Burmese and Khmer.
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
-_RUN = re.compile(f"([{_SYLLABIC}]+)|([{_UNSPACED}]+)")
+_SYLLABIC_RUN = re.compile(f"[{_SYLLABIC}]+")
+_RUN = re.compile(f"[{_SYLLABIC}]+|[{_UNSPACED}]+")
 # `\w` leaves out the vowel signs of Indian scripts.
-_WORD = re.compile(r"[\w\u0900-\u0963\u0966-\u0dff]+")
-_LINK_TARGET = re.compile(r"\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?")
+_PUNCTUATION = re.compile(f"[^\\w \n\u0900-\u0963\u0966-\u0dff{_UNSPACED}]")
 # Accents, Hebrew and Arabic vowel marks, and invisible joiners. The Russian stemmer needs й as it is.
 _MARKS = re.compile("[\xad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d](?<!и\u0306)")
-_UNDECOMPOSED = (("ı", "i"), ("ł", "l"), ("ø", "o"), ("đ", "d"), ("æ", "ae"), ("œ", "oe"), ("・", " "))
-# Each language, with the range in which its words sort.
+_UNDECOMPOSED = {"ı": "i", "ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "・": " "}
+# Each stemmer, with the first letter of its script and the first one past it.
 _ALPHABETS = (
     ("english", "0", "\u0250"),
     ("greek", "\u0370", "\u0400"),
@@ -31,59 +31,134 @@ _ALPHABETS = (
     ("hindi", "\u0900", "\u0980"),
     ("tamil", "\u0b80", "\u0c00"),
 )
-_AFTER_ALPHABETS = max(after for _, _, after in _ALPHABETS)
-
+_ARABIC = re.compile("[\u0600-\u06ff]")
 _STOP_WORDS = frozenset(
-    _WORD.findall("""
-    a about an and are as at be been by can could did do does for from had has have how i if in into is it its many me
-    much my of on or s should that the their there these they this those to was we were what when where which who whom
-    whose why will with would you your
-    """)
+    re.findall(
+        r"\w+",
+        """
+        a about an and are as at be been by can could did do does for from had has have how i if in into is it its many
+        me much my of on or s should that the their there these they this those to was we were what when where which who
+        whom whose why will with would you your
+        """,
+    )
 )
+# A word of the question that is written as code: a flag, a dotted or underscored name, or a run of operators.
+_SYMBOL = re.compile(r"--?[^\W_][\w-]*|[$@%.]?\w+(?:(?:[._]+|::|->)\w+)+|[$@]\w+|__\w+|\w*[-+#$%&*/:;<=>?@^|~!\\]+")
+_PROSE_PUNCTUATION = re.compile(r"\w+[-:;?!/%*]+|[-:;?!/&]|[\d.]+")
+# Each term is a pass over the text, so a pasted page must not become the question.
+_MOST_TERMS = 120
+_MOST_SYMBOLS = 10
 
 
-def words(text: str) -> list[str]:
-    """Words in one case and width, with no accents. Scripts that do not mark words give overlapping pieces."""
-    text = _LINK_TARGET.sub(" ", text).replace("_", " ")
+@dataclass(frozen=True)
+class Question:
+    """A question as the things to look for."""
+
+    text: str
+    # In order: the stems of its words, and overlapping pieces of what it has in scripts that do not mark words.
+    terms: tuple[str, ...]
+    pieces: frozenset[str]
+    # Finds, in normalised text, every word that may have one of the stems.
+    candidates: re.Pattern[str]
+    # What it writes as code, to be matched exactly.
+    symbols: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> "Question":
+        every_word = normalised(text.replace("\n", " ")).split()
+        symbols = tuple(dict.fromkeys(_symbols(text)))[:_MOST_SYMBOLS]
+        words = [word for word in every_word if word not in _STOP_WORDS]
+        if not (words or symbols):
+            words = every_word
+        terms: list[str] = []
+        pieces: set[str] = set()
+        beginnings = set()
+        for word in words:
+            if len(terms) >= _MOST_TERMS:
+                break
+            if _RUN.match(word):
+                of_word = _pieces(word[: _MOST_TERMS // 2])
+                terms += of_word
+                pieces.update(of_word)
+            else:
+                terms.append(stem(word))
+                beginnings.update(_beginnings(word))
+        candidates = re.compile(f" ((?:{'|'.join(sorted(beginnings)) or '(?!)'})[^ \n]*)")
+        return cls(text, tuple(terms), frozenset(pieces), candidates, symbols)
+
+    def find_terms(self, text: str) -> Iterator[tuple[int, str]]:
+        """The place and the term of each match in a normalised text, in which a space stands before every word."""
+        wanted = set(self.terms)
+        for found in self.candidates.finditer(text):
+            term = stem(found[1])
+            if term in wanted:
+                yield found.start(1), term
+        for piece in self.pieces:
+            place = text.find(piece)
+            while place >= 0:
+                yield place, piece
+                place = text.find(piece, place + 1)
+
+
+def normalised(text: str) -> str:
+    """The text's words between spaces, in one case and width and with no accents. Lines stay apart."""
     if text.isascii():
-        return _WORD.findall(text.lower())
-    parts = _RUN.split(_folded(text))
-    return [word for cut, part in zip(cycle(_CUTS), parts) if part for word in cut(part)]
-
-
-def key_words(question: str) -> list[str]:
-    """The question's words without the empty ones, unless it has no others."""
-    every = words(question)
-    return [word for word in every if word not in _STOP_WORDS] or every
-
-
-def stems(vocabulary: Iterable[str]) -> dict[str, str]:
-    """Each word's stem, by the language that its script suggests."""
-    found = {word: word for word in vocabulary}
-    ordered = sorted(word for word in found if word < _AFTER_ALPHABETS)
-    for language, first, after in _ALPHABETS:
-        if group := ordered[bisect_left(ordered, first) : bisect_left(ordered, after)]:
-            # A stemmer is not thread-safe, and is cheap to make without its cache.
-            found.update(zip(group, Stemmer.Stemmer(language, 0).stemWords(group), strict=True))
-    return found
-
-
-def _folded(text: str) -> str:
+        return _PUNCTUATION.sub(" ", text.lower().replace("_", " "))
     text = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    for letter, plain in _UNDECOMPOSED:
+    for letter, plain in _UNDECOMPOSED.items():
         text = text.replace(letter, plain)
-    return unicodedata.normalize("NFC", text)
+    text = _PUNCTUATION.sub(" ", unicodedata.normalize("NFC", text).replace("_", " "))
+    return _RUN.sub(r" \g<0> ", text)
 
 
-def _singles_and_pairs(run: str) -> Iterable[str]:
-    return chain(run, map(add, run, run[1:]))
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """The word's stem, in the language that its script suggests."""
+    for language, first, past in _ALPHABETS:
+        if first <= word < past:
+            # A stemmer is not thread-safe, and is cheap to make without its cache.
+            return str(Stemmer.Stemmer(language, 0).stemWord(word))
+    return word
 
 
-def _pairs_and_triples(run: str) -> Iterable[str]:
-    """A single letter of an alphabet means nothing."""
-    pairs = list(map(add, run, run[1:]))
-    return chain(pairs, map(add, pairs, run[2:]))
+def symbol_pattern(symbol: str) -> re.Pattern[str]:
+    """Matches the symbol where it is not part of a longer one."""
+    first, last = symbol[0], symbol[-1]
+    before = r"\w" if first.isalnum() else re.escape(first) + (r"\w" if first == "-" else "")
+    after = r"\w-" if last.isalnum() or last == "_" else re.escape(last)
+    literal = re.escape(symbol)
+    return re.compile(f"{literal}(?<![{before}]{literal})(?![{after}])")
 
 
-# `_RUN.split` gives other text, a syllabic run and an unspaced run, in turn.
-_CUTS: tuple[Callable[[str], Iterable[str]], ...] = (_WORD.findall, _singles_and_pairs, _pairs_and_triples)
+def _beginnings(word: str) -> list[str]:
+    """Patterns for how the other forms of a word may start. A stemmer may change a stem's last letter."""
+    root = stem(word)
+    if _ARABIC.match(word):
+        # Arabic joins articles and prepositions to the front of a word.
+        return [f"[^ \n]{{0,4}}{re.escape(root[:2])}"]
+    shared = root
+    while not word.startswith(shared):
+        shared = shared[:-1]
+    beginning = shared[:-1] if len(shared) > 4 else shared
+    return [re.escape(beginning or word)]
+
+
+def _pieces(run: str) -> list[str]:
+    pairs = ["".join(pair) for pair in pairwise(run)]
+    if _SYLLABIC_RUN.match(run):
+        return [*run, *pairs]
+    # A single letter of an alphabet means nothing.
+    triples = [pair + letter for pair, letter in zip(pairs, run[2:], strict=False)]
+    return [*pairs, *triples]
+
+
+def _symbols(question: str) -> Iterator[str]:
+    quoted = re.findall(r"`([^`\s]{1,60})`", question)
+    yield from quoted
+    for word in _RUN.sub(" ", re.sub(r"`[^`\s]{1,60}`", " ", question)).split():
+        word = word.strip("\"'“”‘’,()？").removesuffix(".")
+        if len(word) > 2:
+            word = word.removesuffix("?").strip("\"'“”‘’()")
+        word = re.sub(r"(?<=\w)[=(].*", "", word)
+        if len(word) <= 60 and _SYMBOL.fullmatch(word) and not _PROSE_PUNCTUATION.fullmatch(word):
+            yield word

@@ -1,0 +1,56 @@
+"""Pages and search results as sources for the ranker."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from searchport.errors import PageError, PageFailure
+from searchport.evidence.reading import Reading
+from searchport.pages.cache import Page
+from searchport.passages.types import Source
+from searchport.providers.results import Result
+
+_ISO_DATE_CHARS = len("2000-01-01")
+
+
+def page_source(page: Page, *, result: Result | None = None, rank: int = 0, guaranteed: bool = False) -> Source:
+    """A page's text. The search result that led to it fills in a title or a date that the page lacks."""
+    document = page.document
+    result = result or Result("", page.url)
+    return Source(
+        url=page.url,
+        title=document.title or result.title,
+        markdown=document.markdown,
+        date=document.metadata.published[:_ISO_DATE_CHARS] or result.date,
+        rank=rank,
+        shareable=page.shareable,
+        anchors=document.anchors,
+        page_starts=document.page_starts,
+        guaranteed=guaranteed,
+    )
+
+
+def result_source(result: Result, rank: int = 0) -> Source:
+    """What a provider sent about a page: its longer excerpts, or else its snippet."""
+    texts = result.excerpts or (result.snippet,)
+    return Source(result.url, result.title, date=result.date, rank=rank, loose=tuple(filter(None, texts)))
+
+
+def reading_sources(readings: Iterable[Reading], *, loose: bool = True) -> list[Source]:
+    """One source for each address, ranked in the order given. A page that the caller named is guaranteed a share.
+
+    With `loose`, what the provider sent stands beside a page's text, or in its place if it could not be read.
+    """
+    sources: dict[str, Source] = {}
+    for rank, reading in enumerate(readings):
+        if source := _reading_source(reading, rank, loose):
+            sources.setdefault(source.url, source)
+    return list(sources.values())
+
+
+def _reading_source(reading: Reading, rank: int, loose: bool) -> Source | None:
+    sent = result_source(reading.result, rank) if loose and reading.result else None
+    if reading.page is None:
+        is_forbidden = isinstance(reading.error, PageError) and reading.error.kind is PageFailure.REFUSED
+        return None if is_forbidden else sent
+    source = page_source(reading.page, result=reading.result, rank=rank, guaranteed=reading.result is None)
+    return replace(source, loose=sent.loose) if sent else source

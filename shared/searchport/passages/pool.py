@@ -1,0 +1,59 @@
+"""The units of several sources, ranked as one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from searchport.passages.index import Index
+from searchport.passages.types import Passage, QuotedSource, Source
+from searchport.passages.units import Unit
+
+
+@dataclass(frozen=True)
+class Text:
+    """A source's Markdown or one of its loose texts, indexed. `source` is the source's position."""
+
+    source: int
+    index: Index
+    is_loose: bool
+
+
+class Pool:
+    """A unit is known by its position in `units`, where each text's units stand together and in order."""
+
+    def __init__(self, sources: Sequence[Source], texts: Sequence[Text]) -> None:
+        self.sources = sources
+        self.indexes = [text.index for text in texts]
+        self.units: list[Unit] = []
+        self.texts: list[Text] = []
+        for text in texts:
+            self.units += text.index.units
+            self.texts += [text] * len(text.index.units)
+
+    def source_of(self, position: int) -> Source:
+        return self.sources[self.texts[position].source]
+
+    def follows(self, position: int, earlier: int) -> bool:
+        """Whether a unit comes directly after another in the same text."""
+        if earlier < 0 or position >= len(self.units) or self.texts[position] is not self.texts[earlier]:
+            return False
+        return self.units[position].number == self.units[earlier].number + 1
+
+    def neighbours(self, position: int) -> list[int]:
+        found = []
+        if self.follows(position, position - 1):
+            found.append(position - 1)
+        if self.follows(position + 1, position):
+            found.append(position + 1)
+        return found
+
+    def offset(self, position: int) -> int | None:
+        """Where a unit starts in its source's Markdown, if that is where it comes from."""
+        return None if self.texts[position].is_loose else self.units[position].offset
+
+    def quoted(self, by_source: Mapping[int, list[Passage]]) -> list[QuotedSource]:
+        """The sources at these positions with their passages, numbered in the mapping's order."""
+        numbered = []
+        for n, (position, passages) in enumerate(by_source.items(), 1):
+            source = self.sources[position]
+            numbered.append(QuotedSource(n, source.title, source.url, source.date, passages))
+        return numbered
