@@ -1,14 +1,12 @@
-"""One try at one route: its requests are paced, sent together, and written into the provider's record."""
+"""One try at one route: its requests are paced, sent together, and reported to the provider's circuit breaker."""
 
 import asyncio
-from functools import partial
 from typing import Generic, TypeVar
 
 from searchport.access.budget import Reservation
 from searchport.errors import Failure, ProviderError, SearchportError
 from searchport.providers.exchange import Exchange
-from searchport.routing.breaker import CircuitBreaker
-from searchport.routing.context import LEAST_SECONDS, RequestContext
+from searchport.routing.context import MIN_SECONDS_TO_SEND, RequestContext
 from searchport.routing.route import Answer, Route
 from searchport.util.aio import cancel, gather
 
@@ -16,83 +14,131 @@ T = TypeVar("T")
 
 
 class Attempt(Generic[T]):
-    """Once any page has come back, the provider is known to be up. The other pages are then hedged and retried one
-    by one, so that those already paid for are not wasted."""
+    """A route with several exchanges asks for several pages of results.
+
+    Once any page has come back, the provider is known to be up. The other pages are then hedged and retried one by
+    one, so that those already paid for are not wasted.
+    """
 
     def __init__(self, context: RequestContext, route: Route[T]) -> None:
-        self._context, self._route = context, route
+        self._context = context
+        self._route = route
         self._now = asyncio.get_running_loop().time
         # Booked now and not in the task, so that the next caller already sees these slots taken.
-        self._waits = [context.limiter.book(route.provider) for _ in route.exchanges]
-        self._patience = context.record(route).patience(context.topic)
-        self._failure: SearchportError | None = None
+        self._rate_waits = [context.limiter.book(route.provider) for _ in route.exchanges]
+        self._hedge_delay = context.breaker(route).hedge_delay(context.topic)
+        self._last_error: SearchportError | None = None
         self._prepaid: dict[Exchange[T], Reservation] = {}
-        self.slow_at = self._now() + self._waits[0] + self._patience
-        self.started, self.alive = context.clock() + self._waits[0], False
+
+        first_wait = self._rate_waits[0]
+        # By the wall clock, as the breaker's times are.
+        self.sent_at = context.clock() + first_wait
+        # By the event loop's clock.
+        self.slow_at = self._now() + first_wait + self._hedge_delay
+        self.overdue_at = self._now() + first_wait + context.policy.overdue_after
+        self.has_responded = False
 
     async def run(self) -> Answer[T]:
-        context, route = self._context, self._route
-        started, sent = self.started, self._now() + max(self._waits)
-        if len(route.exchanges) == 1:
-            outcomes = [await self._send(route.exchanges[0], self._waits[0])]
-        else:
-            async with context.sender.prepaid(context.call, route.provider, route.exchanges) as self._prepaid:
-                outcomes = await gather(map(self._page, route.exchanges, self._waits))
-        seconds = None if self._failure else self._now() - sent
-        if self.alive and self._failure:
-            outcomes = await gather(map(self._retried, route.exchanges, outcomes))
+        """The pages that came back. Raises the first page's error if that one did not."""
+        all_sent_at = self._now() + max(self._rate_waits)
+        outcomes = await self._send_all()
+        seconds = None if self._last_error else self._now() - all_sent_at
+        if self.has_responded and self._last_error:
+            outcomes = await gather(map(self._retry_if_failed, self._route.exchanges, outcomes))
+
         if isinstance(outcomes[0], SearchportError):
-            context.failed(route, outcomes[0])
+            self._context.record_failure(self._route, outcomes[0])
             raise outcomes[0]
-        values = [each for each in outcomes if not isinstance(each, SearchportError)]
-        answered = partial(
-            CircuitBreaker.answered, topic=context.topic, seconds=seconds, requests=len(values), started=started
-        )
-        context.note(route, answered, urgent=context.record(route).learning(context.topic))
-        failures = {at: each for at, each in enumerate(outcomes) if isinstance(each, SearchportError)}
-        return Answer(route, values, list(failures), next(iter(failures.values()), None))
+
+        values = []
+        errors = {}
+        for position, outcome in enumerate(outcomes):
+            if isinstance(outcome, SearchportError):
+                errors[position] = outcome
+            else:
+                values.append(outcome)
+        self._context.record_success(self._route, seconds, len(values), self.sent_at)
+        return Answer(self._route, values, missing=list(errors), shortfall=next(iter(errors.values()), None))
+
+    async def _send_all(self) -> list[T | SearchportError]:
+        exchanges = self._route.exchanges
+        if len(exchanges) == 1:
+            return [await self._send(exchanges[0], self._rate_waits[0])]
+        async with self._context.sender.prepaid(self._context.call, self._route.provider, exchanges) as prepaid:
+            self._prepaid = prepaid
+            return await gather(map(self._send_page, exchanges, self._rate_waits))
 
     async def _send(self, exchange: Exchange[T], wait: float) -> T | SearchportError:
+        """Sends one request after `wait` seconds, unless the provider has failed meanwhile."""
         if wait:
             await asyncio.sleep(wait)
-            if isinstance(self._failure, ProviderError) and not self.alive:
-                return self._failure
-        context, paid = self._context, self._prepaid.pop(exchange, None)
+            if isinstance(self._last_error, ProviderError) and not self.has_responded:
+                return self._last_error
+
+        context = self._context
+        reservation = self._prepaid.pop(exchange, None)
         try:
             value = await context.sender.send(
-                context.call, self._route.provider, exchange, context.policy.timeout, paid
+                context.call, self._route.provider, exchange, context.policy.timeout, reservation
             )
         except SearchportError as error:
-            self._failure = error
+            self._last_error = error
             return error
-        self.alive = True
+        self.has_responded = True
         return value
 
-    async def _page(self, exchange: Exchange[T], wait: float) -> T | SearchportError:
+    async def _send_page(self, exchange: Exchange[T], wait: float) -> T | SearchportError:
         """One of several requests. It gives up just before the call does, so that the others can still be shown."""
-        copies = [asyncio.create_task(self._send(exchange, wait))]
+        original = asyncio.create_task(self._send(exchange, wait))
+        copies = [original]
         try:
-            async with asyncio.timeout(self._context.call.remaining() - LEAST_SECONDS):
-                await asyncio.wait(copies, timeout=wait + self._patience)
-                if not copies[0].done() and self.alive and await self._context.take_hedge(self._route, self._route, 1):
-                    copies.append(
-                        asyncio.create_task(self._send(exchange, self._context.limiter.book(self._route.provider)))
-                    )
-                pending = set(copies)
-                while True:
-                    done, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
-                    outcome = min((each.result() for each in done), key=lambda each: isinstance(each, SearchportError))
-                    if not (pending and isinstance(outcome, SearchportError)):
-                        return outcome
+            async with asyncio.timeout(self._context.call.remaining() - MIN_SECONDS_TO_SEND):
+                if await self._needs_a_copy(original, wait):
+                    rate_wait = self._context.limiter.book(self._route.provider)
+                    copies.append(asyncio.create_task(self._send(exchange, rate_wait)))
+                return await _first_success(copies)
         except TimeoutError:
             return ProviderError(Failure.TIMEOUT, "the call ran out of time")
         finally:
             await cancel(copies)
 
-    async def _retried(self, exchange: Exchange[T], outcome: T | SearchportError) -> T | SearchportError:
-        for tries in range(1, self._context.policy.retries + 1):
-            backoff = self._context.backoff(outcome, tries) if isinstance(outcome, SearchportError) else None
-            if backoff is None or backoff + self._context.policy.timeout / 2 > self._context.call.remaining():
+    async def _needs_a_copy(self, request: "asyncio.Task[T | SearchportError]", wait: float) -> bool:
+        """Waits on a page's request, and returns True if it becomes worth sending a second time."""
+        context = self._context
+        overdue_at = self._now() + wait + context.policy.overdue_after
+
+        await asyncio.wait([request], timeout=wait + self._hedge_delay)
+        if request.done():
+            return False
+        if self.has_responded and await context.take_hedge(self._route, self._route, requests=1):
+            return True
+
+        if not context.may_resend_overdue(self._route):
+            return False
+        await asyncio.wait([request], timeout=min(overdue_at - self._now(), context.call.remaining()))
+        return self.has_responded and not request.done()
+
+    async def _retry_if_failed(self, exchange: Exchange[T], outcome: T | SearchportError) -> T | SearchportError:
+        context = self._context
+        time_to_answer = min(context.policy.timeout, context.policy.overdue_after) / 2
+        retry = 1
+        while isinstance(outcome, SearchportError):
+            backoff = context.backoff(outcome, retry)
+            if backoff is None or backoff + time_to_answer > context.call.remaining():
                 break
-            outcome = await self._page(exchange, backoff + self._context.limiter.book(self._route.provider))
+            outcome = await self._send_page(exchange, backoff + context.limiter.book(self._route.provider))
+            retry += 1
         return outcome
+
+
+async def _first_success(requests: "list[asyncio.Task[T | SearchportError]]") -> T | SearchportError:
+    """The first value that any of the requests gives or, if all fail, the last error."""
+    pending = set(requests)
+    while True:
+        done, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+        for request in done:
+            outcome = request.result()
+            if not isinstance(outcome, SearchportError):
+                return outcome
+        if not pending:
+            return outcome

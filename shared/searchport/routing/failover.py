@@ -5,86 +5,93 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+from searchport.access.budget import BudgetUnavailable
 from searchport.errors import Failure, ProviderError, SearchportError, no_answer
 from searchport.routing.attempt import Attempt
-from searchport.routing.context import LEAST_SECONDS, RequestContext
+from searchport.routing.context import MIN_SECONDS_TO_SEND, RequestContext
 from searchport.routing.route import Answer, Route
+from searchport.routing.turns import Turn, TurnQueue
 from searchport.util.aio import cancel
 from searchport.util.clock import timestamp
 
 T = TypeVar("T")
-# Sending to a provider that has told us to stop only makes it worse. Any other rest ends when nobody else is left.
-_FIRM_RESTS = (Failure.THROTTLED, Failure.BLOCKED)
-# How many seconds of waiting it is worth to avoid a resting provider, and to keep to the owner's order.
-_RESTING_COSTS = 3.0
-_ORDER_IS_WORTH = 1.1
+
+# Sending to a provider that has told us to stop only makes it worse. Any other cooldown ends when nobody else is left.
+_STRICT_COOLDOWNS = (Failure.THROTTLED, Failure.BLOCKED)
 _RECHECK_SECONDS = 0.25
-_MOST_AT_ONCE = 3
+_MAX_IN_FLIGHT = 3
+# A timer may fire this much before its time.
+_TIMER_SLACK = 0.001
 
 
 @dataclass
-class _Turn(Generic[T]):
-    route: Route[T]
-    tries: int = 0
-    not_before: float = 0.0
-    resting: bool = False
-    attempt: Attempt[T] | None = None
-    # While it runs: when to see whether it should be hedged.
-    check_at: float = 0.0
+class _InFlight(Generic[T]):
+    """An attempt that is under way, and when to look at it next."""
+
+    turn: Turn[T]
+    attempt: Attempt[T]
+    hedge_check_at: float
+    overdue_check_at: float
+    resent: bool = False
 
     @property
-    def name(self) -> str:
-        return self.route.provider.name
-
-    @property
-    def untried(self) -> bool:
-        return not self.tries and not self.resting
+    def route(self) -> Route[T]:
+        return self.turn.route
 
 
 class Failover(Generic[T]):
+    """Runs attempts until one answers.
+
+    One attempt runs at a time, and a failure starts the next. A slow attempt is joined by another, as a hedge or once
+    it is overdue, and the first answer wins.
+    """
+
     def __init__(self, context: RequestContext, routes: Sequence[Route[T]]) -> None:
-        self._context, self._call, self._routes = context, context.call, routes
+        self._context = context
+        self._call = context.call
+        self._routes = routes
         self._now = asyncio.get_running_loop().time
+        # Oldest first.
+        self._in_flight: dict[asyncio.Task[Answer[T]], _InFlight[T]] = {}
+        # Why each provider has given no answer so far, by name.
         self._causes: dict[str, SearchportError] = {}
-        self._waiting = [self._first_turn(route) for route in routes]
-        self._running: dict[asyncio.Task[Answer[T]], _Turn[T]] = {}
+        # An empty answer, held back while another provider gives a second opinion.
         self._empty: Answer[T] | None = None
+        self._queue = TurnQueue[T](context)
+        for route in routes:
+            self._queue.add(self._first_turn(route))
 
     async def run(self) -> Answer[T]:
+        """The first answer. Raises `NoAnswer` or `BudgetError`, and leaves nothing running either way."""
         try:
-            while self._running or await self._start_next():
-                if answer := await self._watch():
+            while self._in_flight or await self._start_next():
+                answer = await self._watch()
+                if answer:
                     return self._finish(answer)
         except asyncio.CancelledError:
-            self._strike_the_slow(None)
+            self._record_slow_losers(winner=None)
             raise
         finally:
-            await cancel(list(self._running))
+            await cancel(list(self._in_flight))
         if self._empty:
             return self._finish(self._empty)
         raise self._failure()
 
-    def _first_turn(self, route: Route[T]) -> _Turn[T]:
-        record = self._context.record(route)
-        rest = record.rest_left(self._context.topic, self._context.clock())
-        if rest <= 0 or record.kind is None:
-            return _Turn(route)
-        self._causes[route.provider.name] = ProviderError(record.kind, f"resting until {timestamp(record.rest_until)}")
-        return _Turn(route, not_before=self._now() + rest if record.kind in _FIRM_RESTS else 0.0, resting=True)
-
-    def _wait(self, turn: _Turn[T]) -> float:
-        return max(turn.not_before - self._now(), self._context.limiter.wait(turn.route.provider))
-
-    def _next(self, *, untried_only: bool) -> _Turn[T] | None:
-        """The turn to take next, among those that can start in time."""
-        time = self._call.remaining() - LEAST_SECONDS
-        possible = [turn for turn in self._waiting if self._wait(turn) < time and (turn.untried or not untried_only)]
-        ready = next((turn for turn in possible if turn.untried and self._wait(turn) <= _ORDER_IS_WORTH), None)
-        return ready or min(possible, key=lambda turn: self._wait(turn) + _RESTING_COSTS * turn.resting, default=None)
+    def _first_turn(self, route: Route[T]) -> Turn[T]:
+        breaker = self._context.breaker(route)
+        cooldown = breaker.cooldown_left(self._context.topic, self._context.clock())
+        if cooldown <= 0 or breaker.kind is None:
+            return Turn(route)
+        until = timestamp(breaker.rest_until)
+        self._causes[route.provider.name] = ProviderError(breaker.kind, f"resting until {until}")
+        if breaker.kind in _STRICT_COOLDOWNS:
+            return Turn(route, not_before=self._now() + cooldown, cooling_down=True)
+        return Turn(route, cooling_down=True)
 
     async def _start_next(self) -> bool:
-        # An empty result is worth a second opinion, but not a retry or a resting provider.
-        while turn := self._next(untried_only=self._empty is not None):
+        """Starts the next turn, waiting for it if need be. Returns False when none is left."""
+        # An empty result is worth a second opinion, but not a retry or a provider that is cooling down.
+        while turn := self._queue.best(fresh_only=self._empty is not None):
             if turn.not_before <= self._now():
                 self._start(turn)
                 return True
@@ -92,95 +99,169 @@ class Failover(Generic[T]):
             turn.not_before = 0.0
         return False
 
-    def _start(self, turn: _Turn[T]) -> None:
-        self._waiting = [each for each in self._waiting if each is not turn]
-        turn.attempt = Attempt(self._context, turn.route)
-        turn.check_at = turn.attempt.slow_at
-        self._running[asyncio.create_task(turn.attempt.run())] = turn
+    def _start(self, turn: Turn[T]) -> None:
+        self._queue.discard(turn)
+        attempt = Attempt(self._context, turn.route)
+        task = asyncio.create_task(attempt.run())
+        self._in_flight[task] = _InFlight(turn, attempt, attempt.slow_at, attempt.overdue_at)
 
     async def _watch(self) -> Answer[T] | None:
-        """Waits until something happens to a running attempt. Gives the answer if there is one by then."""
-        newest = next(reversed(self._running.values()))
-        check = newest.check_at - self._now() if self._context.policy.hedge or self._empty else float("inf")
-        timeout = max(0.0, min(check, self._call.remaining()))
-        done, _ = await asyncio.wait(self._running, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
-        for task in [task for task in self._running if task in done]:
-            if answer := self._collect(task):
-                return answer
+        """Waits until an attempt ends or the newest needs a look, and acts on it. Returns any final answer."""
+        newest = next(reversed(self._in_flight.values()))
+        wake_at = min(self._call.deadline, newest.overdue_check_at)
+        if self._context.policy.hedge or self._empty:
+            wake_at = min(wake_at, newest.hedge_check_at)
+        timeout = max(0.0, wake_at - self._now())
+        done, _ = await asyncio.wait(self._in_flight, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+
         if done:
-            # A hedge failed while the slow request still runs.
-            if self._running and not self._empty and (turn := self._next(untried_only=True)):
-                self._start(turn)
-        elif self._call.remaining() <= 0.001:
+            return self._collect_all(done)
+        if self._has_passed(self._call.deadline):
             await self._give_up()
         elif self._empty:
             # There is an answer, and a second opinion is not worth an unusual wait.
             return self._empty
-        else:
+        elif self._has_passed(newest.overdue_check_at):
+            self._go_around(newest)
+        elif self._context.policy.hedge:
             await self._hedge(newest)
         return None
 
-    def _collect(self, task: "asyncio.Task[Answer[T]]") -> Answer[T] | None:
-        turn = self._running.pop(task)
-        try:
-            answer = task.result()
-        except SearchportError as error:
-            self._causes[turn.name] = error
-            backoff = self._context.backoff(error, turn.tries + 1)
-            busy = any(each.route is turn.route for each in (*self._waiting, *self._running.values()))
-            if backoff is not None and not turn.resting and not busy:
-                self._waiting.append(_Turn(turn.route, turn.tries + 1, self._now() + backoff))
-            return None
-        alone = all(each.route is turn.route for each in self._running.values()) and not self._next(untried_only=True)
-        if not turn.route.is_empty(answer.values):
+    def _collect_all(self, done: "set[asyncio.Task[Answer[T]]]") -> Answer[T] | None:
+        for task in [task for task in self._in_flight if task in done]:
+            turn = self._in_flight.pop(task).turn
+            try:
+                answer = self._accept(task.result())
+            except SearchportError as error:
+                self._after_failure(turn, error)
+                continue
+            if answer:
+                return answer
+
+        # A hedge has failed while the slow request still runs, so the next provider takes the hedge's place.
+        if self._in_flight and not self._empty:
+            replacement = self._queue.best(fresh_only=True)
+            if replacement:
+                self._start(replacement)
+        return None
+
+    def _accept(self, answer: Answer[T]) -> Answer[T] | None:
+        """The final answer, or None when this one is empty and another provider can give a second opinion."""
+        route = answer.route
+        if not route.is_empty(answer.values):
             return answer
-        self._causes[turn.name] = SearchportError("no results")
-        if self._empty or alone:
-            return self._empty or answer
+        self._causes[route.provider.name] = SearchportError("no results")
+        if self._empty:
+            return self._empty
+        another_is_running = any(each.route is not route for each in self._in_flight.values())
+        if not another_is_running and not self._queue.best(fresh_only=True):
+            return answer
         self._empty = answer
         return None
 
-    async def _hedge(self, slow: _Turn[T]) -> None:
-        # Others may earn credit or find the provider down while this one waits.
-        slow.check_at = self._now() + _RECHECK_SECONDS
-        if (slow.attempt and slow.attempt.alive) or self._call.remaining() < LEAST_SECONDS:
+    def _after_failure(self, turn: Turn[T], error: SearchportError) -> None:
+        self._causes[turn.route.provider.name] = error
+        if isinstance(error, BudgetUnavailable):
+            # Each further reservation would wait for the store as well, and might be booked without our knowing.
+            for paid in [each for each in self._queue.turns if each.route.is_paid]:
+                self._queue.discard(paid)
+                self._causes[paid.route.provider.name] = error
             return
-        if not self._context.hedged and slow.attempt and self._now() > slow.attempt.slow_at + _RECHECK_SECONDS / 2:
-            self._call.defer(self._context.health.refresh())
-        other = self._next(untried_only=True)
-        oldest = next(iter(self._running.values()))
-        # A hedge can be slow too. Another is worth it only where the provider is known to be quicker.
-        again = len(self._running) < _MOST_AT_ONCE and not self._context.record(oldest.route).learning(
-            self._context.topic
-        )
-        turn = other or (_Turn(oldest.route, oldest.tries) if again or not self._context.hedged else None)
-        failover = other is not None and self._context.record(slow.route).suspect
-        if turn and (failover or await self._context.take_hedge(slow.route, turn.route, len(turn.route.exchanges))):
+
+        retry = turn.retry + 1
+        backoff = self._context.backoff(error, retry)
+        is_queued = any(each.route is turn.route for each in self._queue.turns)
+        if backoff is None or turn.cooling_down or is_queued or self._copies_in_flight(turn.route):
+            return
+        self._queue.add(Turn(turn.route, retry, not_before=self._now() + backoff))
+
+    async def _hedge(self, slow: _InFlight[T]) -> None:
+        """Starts a second request beside a slow one, if there is credit for it."""
+        context = self._context
+        # Other calls may earn credit, or find the provider down, while this one waits.
+        slow.hedge_check_at = self._now() + _RECHECK_SECONDS
+        if slow.attempt.has_responded or self._call.remaining() < MIN_SECONDS_TO_SEND:
+            return
+        is_recheck = self._now() > slow.attempt.slow_at + _RECHECK_SECONDS / 2
+        if is_recheck and not context.hedged:
+            self._call.defer(context.health.refresh())
+
+        other = self._queue.best(fresh_only=True)
+        if other and context.breaker(slow.route).tripped:
+            # Leaving a provider that is known to be failing is failover, and needs no credit.
+            self._start(other)
+            return
+        turn = other or self._copy_of_oldest()
+        if turn and await context.take_hedge(slow.route, turn.route, len(turn.route.exchanges)):
             self._start(turn)
 
-    async def _give_up(self) -> None:
-        for turn in self._running.values():
-            self._causes[turn.name] = ProviderError(Failure.TIMEOUT, "the call ran out of time")
-        await cancel(list(self._running))
-        self._running.clear()
+    def _copy_of_oldest(self) -> Turn[T] | None:
+        """The hedge to send when no other provider is left."""
+        oldest = next(iter(self._in_flight.values()))
+        if self._context.hedged:
+            # The hedge is slow too. Another is worth it only where the provider is known to be quicker than this.
+            knows_latency = self._context.breaker(oldest.route).knows_latency(self._context.topic)
+            if not knows_latency or len(self._in_flight) >= _MAX_IN_FLIGHT:
+                return None
+        return Turn(oldest.route, oldest.turn.retry)
 
-    def _strike_the_slow(self, winner: Route[T] | None) -> None:
-        for turn in self._running.values():
-            if turn.route is not winner and turn.attempt and self._now() >= turn.attempt.slow_at - 0.001:
-                self._causes[turn.name] = SearchportError("was slow")
-                # One slow request among later ones that were answered is the tail, not a hang.
-                if self._context.record(turn.route).proved_at <= turn.attempt.started:
-                    self._context.failed(turn.route, ProviderError(Failure.TIMEOUT))
+    def _go_around(self, overdue: _InFlight[T]) -> None:
+        """Starts whoever is left beside an overdue request. With nobody left, it has the rest of the call."""
+        overdue.overdue_check_at = self._now() + _RECHECK_SECONDS
+        if overdue.attempt.has_responded or self._call.remaining() < MIN_SECONDS_TO_SEND:
+            return
+        turn = self._queue.best(fresh_only=False)
+        if turn and turn.not_before <= self._now():
+            self._start(turn)
+            return
+        is_only_try = not overdue.resent and not overdue.turn.retry and self._copies_in_flight(overdue.route) == 1
+        if is_only_try and self._context.may_resend_overdue(overdue.route):
+            overdue.resent = True
+            self._start(Turn(overdue.route, retry=1))
+
+    async def _give_up(self) -> None:
+        for each in self._in_flight.values():
+            error = ProviderError(Failure.TIMEOUT, "the call ran out of time")
+            self._causes[each.route.provider.name] = error
+            # A request that started late has not had a fair chance, and says nothing about its provider.
+            if self._has_passed(each.attempt.overdue_at):
+                self._context.record_failure(each.route, error)
+        await cancel(list(self._in_flight))
+        self._in_flight.clear()
+
+    def _record_slow_losers(self, winner: Route[T] | None) -> None:
+        """Counts a timeout for each slow request that is about to be cancelled."""
+        for each in self._in_flight.values():
+            is_slow = self._has_passed(min(each.attempt.slow_at, each.attempt.overdue_at))
+            if each.route is winner or not is_slow:
+                continue
+            self._causes[each.route.provider.name] = SearchportError("was slow")
+            # One slow request among later ones that were answered is tail latency, not a hang.
+            answered_since = self._context.breaker(each.route).proved_at > each.attempt.sent_at
+            if not answered_since:
+                self._context.record_failure(each.route, ProviderError(Failure.TIMEOUT))
 
     def _finish(self, answer: Answer[T]) -> Answer[T]:
-        self._strike_the_slow(answer.route)
-        names, place = [route.provider.name for route in self._routes], self._routes.index(answer.route)
-        self._call.counts["failovers"] += place > 0
+        """The answer, with what became of the other providers."""
+        self._record_slow_losers(winner=answer.route)
+        names = [route.provider.name for route in self._routes]
+        place = self._routes.index(answer.route)
+        if place > 0:
+            self._call.counts["failovers"] += 1
+
         passed = {name: str(self._causes.get(name, "at its rate limit")) for name in names[:place]}
-        asked = [name for name in names[place + 1 :] if name in self._causes and answer is self._empty]
-        consulted = {name: str(self._causes[name]) for name in asked}
+        consulted = {}
+        if answer is self._empty:
+            consulted = {name: str(self._causes[name]) for name in names[place + 1 :] if name in self._causes}
         return replace(answer, passed=passed, consulted=consulted, hedged=self._context.hedged)
 
     def _failure(self) -> SearchportError:
-        untried = ProviderError(Failure.TIMEOUT, "no time was left to ask it")
-        return no_answer({each.provider.name: self._causes.get(each.provider.name, untried) for each in self._routes})
+        never_asked = ProviderError(Failure.TIMEOUT, "no time was left to ask it")
+        names = [route.provider.name for route in self._routes]
+        return no_answer({name: self._causes.get(name, never_asked) for name in names})
+
+    def _copies_in_flight(self, route: Route[T]) -> int:
+        return sum(each.route is route for each in self._in_flight.values())
+
+    def _has_passed(self, moment: float) -> bool:
+        return self._now() >= moment - _TIMER_SLACK

@@ -11,8 +11,11 @@ _MARGIN = 1.05
 
 
 class RateLimiter:
+    """A sliding window for each provider. `rates` are requests a second by name, and override a provider's own."""
+
     def __init__(self, rates: Mapping[str, float]) -> None:
         self._rates = rates
+        # When each provider's latest requests were sent, or will be, by the event loop's clock.
         self._booked: dict[str, deque[float]] = {}
 
     def wait(self, provider: Provider) -> float:
@@ -24,7 +27,8 @@ class RateLimiter:
         booked = self._booked.setdefault(provider.name, deque(maxlen=burst))
         if len(booked) < burst:
             return 0.0
-        return max(0.0, booked[0] + _MARGIN * burst / rate - asyncio.get_running_loop().time())
+        window = _MARGIN * burst / rate
+        return max(0.0, booked[0] + window - asyncio.get_running_loop().time())
 
     def book(self, provider: Provider) -> float:
         """Takes the next free slot, and gives the seconds until it."""

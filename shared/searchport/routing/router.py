@@ -19,9 +19,13 @@ T = TypeVar("T")
 
 
 class Router:
+    """Gets an answer from whichever provider can give one, within the call's deadline and the caller's budget."""
+
     def __init__(self, sender: Sender, health: Health, limiter: RateLimiter, clock: Clock) -> None:
-        self.health, self.limiter = health, limiter
-        self._sender, self._clock = sender, clock
+        self.health = health
+        self.limiter = limiter
+        self._sender = sender
+        self._clock = clock
 
     async def first(
         self, call: Call, policy: Policy, routes: Sequence[Route[T]], subject: str, *, topic: str = ""
@@ -36,11 +40,14 @@ class Router:
         return await Failover(context, routes).run()
 
     async def one(self, call: Call, policy: Policy, provider: Provider, exchange: Exchange[T], subject: str) -> T:
-        return (await self.first(call, policy, [Route(provider, [exchange])], subject)).values[0]
+        """Like `first`, for a single request to a single provider."""
+        answer = await self.first(call, policy, [Route(provider, [exchange])], subject)
+        return answer.values[0]
 
     def breaker(self, provider: Provider, purpose: str) -> CircuitBreaker:
-        return self.health.record(lane_name(provider, purpose))
+        """The provider's circuit breaker, as of the last `health.refresh()`."""
+        return self.health.breaker(lane_name(provider, purpose))
 
     def cooldown_left(self, provider: Provider, purpose: str, topic: str = "") -> float:
-        """The seconds left of the provider's rest, or 0 when it is in service."""
-        return self.breaker(provider, purpose).rest_left(topic, self._clock())
+        """The seconds left of the provider's cooldown, or 0 when it is in service."""
+        return self.breaker(provider, purpose).cooldown_left(topic, self._clock())

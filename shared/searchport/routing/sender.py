@@ -3,12 +3,12 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from searchport.access.budget import Budget, Reservation
-from searchport.access.prices import Prices
+from searchport.access.budget import Budget, BudgetUnavailable, Reservation
+from searchport.access.prices import MICROS, Prices
 from searchport.call import Call
 from searchport.errors import BudgetError, Failure, ProviderError
 from searchport.providers.base import Provider
@@ -24,22 +24,27 @@ log = logging.getLogger(__name__)
 
 def read_reply(provider: Provider, exchange: Exchange[T], reply: Reply) -> T:
     """What a reply says, or the `ProviderError` that it amounts to."""
+    succeeded = 200 <= reply.status < 300
     try:
-        if reply.status // 100 == 2:
+        if succeeded:
             return exchange.parse(reply)
         error = provider.failure(reply)
     except _MISSHAPEN as cause:
         log.debug("%s sent an unreadable reply (%s)", provider.name, type(cause).__name__)
         error = ProviderError(Failure.MALFORMED)
-    if error.billed is None and reply.status // 100 != 2:
-        # After a 408 or a 5xx the work may have been done all the same.
-        error.billed = not provider.errors_are_free and (reply.status >= 500 or reply.status == 408)
+    if error.billed is None and not succeeded:
+        work_may_be_done = reply.status >= 500 or reply.status == 408
+        error.billed = work_may_be_done and not provider.errors_are_free
     raise error
 
 
 class Sender:
+    """The single send path: no request reaches a provider without its price being reserved first."""
+
     def __init__(self, transport: Transport, budget: Budget, prices: Prices) -> None:
-        self._transport, self._budget, self._prices = transport, budget, prices
+        self._transport = transport
+        self._budget = budget
+        self._prices = prices
 
     @asynccontextmanager
     async def prepaid(
@@ -47,47 +52,67 @@ class Sender:
     ) -> AsyncIterator[dict[Exchange[T], Reservation]]:
         """Reservations for several requests in one write or, near the cap, for as many of the first as fit.
 
-        Those still in the dictionary afterwards were never sent, and are refunded.
+        Take each out of the dictionary to send its request. Those still in it afterwards are refunded.
         """
         prices = {exchange: self._prices.micros(exchange.units) for exchange in exchanges}
-        paid: dict[Exchange[T], Reservation] = {}
+        unsent: dict[Exchange[T], Reservation] = {}
         try:
-            try:
-                whole = await self._budget.reserve(call, provider.name, sum(prices.values()))
-                paid |= {exchange: replace(whole, micros=price) for exchange, price in prices.items()}
-            except BudgetError:
-                with suppress(BudgetError):
-                    for exchange, price in prices.items():
-                        paid[exchange] = await self._budget.reserve(call, provider.name, price)
-            yield paid
+            whole = await self._reserve_if_room(call, provider, sum(prices.values()))
+            for exchange, price in prices.items():
+                if whole:
+                    unsent[exchange] = replace(whole, micros=price)
+                    continue
+                single = await self._reserve_if_room(call, provider, price)
+                if not single:
+                    break
+                unsent[exchange] = single
+            yield unsent
         finally:
-            while paid:
-                self._budget.settle(call, paid.popitem()[1], 0)
+            while unsent:
+                _, reservation = unsent.popitem()
+                self._budget.settle(call, reservation, 0)
 
     async def send(
         self, call: Call, provider: Provider, exchange: Exchange[T], timeout: float, paid: Reservation | None = None
     ) -> T:
-        """A request that is cancelled or times out keeps its reservation, since the provider may still bill it."""
+        """What the provider answers. Raises `ProviderError`, or `BudgetError` with nothing sent.
+
+        A request that is cancelled or times out keeps its reservation, since the provider may still bill it.
+        """
         reservation = paid or await self._budget.reserve(call, provider.name, self._prices.micros(exchange.units))
         charge = reservation.micros
         try:
             async with asyncio.timeout(timeout):
                 reply = await self._transport.send(exchange.request, timeout)
-            charge = self._billed(exchange, reply, charge)
+            charge = self._billed(exchange, reply, reservation.micros)
             return read_reply(provider, exchange, reply)
         except TimeoutError:
             raise ProviderError(Failure.TIMEOUT, f"after {timeout:g} s") from None
         except ProviderError as error:
-            charge = 0 if error.billed is False else charge
+            if error.billed is False:
+                charge = 0
             raise
         finally:
             self._budget.settle(call, reservation, charge)
 
+    async def _reserve_if_room(self, call: Call, provider: Provider, micros: int) -> Reservation | None:
+        """None at the cap, where a smaller amount may still fit. A failing store is an error all the same."""
+        try:
+            return await self._budget.reserve(call, provider.name, micros)
+        except BudgetUnavailable:
+            raise
+        except BudgetError:
+            return None
+
     def _billed(self, exchange: Exchange[object], reply: Reply, reserved: int) -> int:
+        """What the reply says that it cost or, where it does not say, what was reserved."""
         try:
             units = exchange.billed(reply)
-            micros = reserved if units is None else self._prices.micros(units)
+            if units is None:
+                return reserved
+            micros = self._prices.micros(units)
         except _MISSHAPEN:
             return reserved
         # An absurd figure is a broken reply, and must not use up everyone's day.
-        return micros if 0 <= micros <= max(reserved * 1000, 1_000_000) else reserved
+        is_believable = 0 <= micros <= max(reserved * 1000, MICROS)
+        return micros if is_believable else reserved

@@ -1,47 +1,66 @@
-"""The one place where a request leaves for a provider."""
+"""The one place where a request leaves for a provider.
+
+httpx and botocore are imported on first use, so that a call which sends nothing does not wait for them.
+"""
 
 import json
 import zlib
 from typing import TYPE_CHECKING
 
-from searchport import __version__
 from searchport.errors import Failure, ProviderError
 from searchport.providers.exchange import AwsCall, Http, Reply
 from searchport.util.aws import Aws
 from searchport.util.bodies import ACCEPT_ENCODING, BodyTooLarge, read_body
 from searchport.util.clock import Clock
+from searchport.util.user_agent import user_agent
 
 if TYPE_CHECKING:
     import httpx
 
 MAX_REPLY_BYTES = 10_000_000
-_HEADERS = {"user-agent": f"searchport/{__version__}", "accept-encoding": ACCEPT_ENCODING}
 # A connection that has not opened by now has cost nothing, and the next provider is the better bet.
 _CONNECT_SECONDS = 4.0
 
 
 class Transport:
-    def __init__(self, aws: Aws, clock: Clock, transport: "httpx.AsyncBaseTransport | None" = None) -> None:
-        self._aws, self._clock, self._transport = aws, clock, transport
+    """Pooled connections to the providers. `contact` is the owner's address, for the User-Agent."""
+
+    def __init__(
+        self, aws: Aws, clock: Clock, transport: "httpx.AsyncBaseTransport | None" = None, *, contact: str | None = None
+    ) -> None:
+        self._aws = aws
+        self._clock = clock
+        self._transport = transport
+        self._headers = {"user-agent": user_agent(contact), "accept-encoding": ACCEPT_ENCODING}
         self._client: httpx.AsyncClient | None = None
 
     async def send(self, request: Http | AwsCall, timeout: float) -> Reply:
-        """The reply, whatever its status. Redirects are not followed, since they would carry the key along."""
-        return await (self._http(request) if isinstance(request, Http) else self._call_aws(request, timeout))
+        """The reply, whatever its status, or a `ProviderError` when none came.
 
-    async def _http(self, request: Http) -> Reply:
+        Redirects are not followed, since they would carry the key along.
+        """
+        if isinstance(request, Http):
+            return await self._send_http(request)
+        return await self._call_aws(request, timeout)
+
+    async def aclose(self) -> None:
+        if self._client:
+            await self._client.aclose()
+
+    async def _send_http(self, request: Http) -> Reply:
         import httpx
 
         if self._client is None:
             limits = httpx.Limits(max_connections=200, max_keepalive_connections=20, keepalive_expiry=50)
             self._client = httpx.AsyncClient(transport=self._transport, limits=limits)
+        own_headers = {name.lower(): value for name, value in request.headers.items()}
         try:
             # Built here and not by the client, which would add the cookies of earlier replies.
             outgoing = httpx.Request(
                 request.method,
                 request.url,
                 params=request.params,
-                headers=_HEADERS | {name.lower(): value for name, value in request.headers.items()},
+                headers=self._headers | own_headers,
                 json=request.json,
                 data=request.form,
                 extensions={"timeout": httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()},
@@ -62,23 +81,23 @@ class Transport:
         return Reply(response.status_code, body, dict(response.headers), self._clock())
 
     async def _call_aws(self, request: AwsCall, timeout: float) -> Reply:
+        """An AWS API's answer or refusal, in the shape of an HTTP reply with a JSON body."""
         from botocore import exceptions
 
         try:
             body = await self._aws.call(request.service, request.operation, request.params, timeout=timeout)
             status = 200
         except exceptions.ClientError as error:
-            fault, status = error.response["Error"], error.response["ResponseMetadata"]["HTTPStatusCode"]
+            fault = error.response["Error"]
             body = {"code": fault.get("Code"), "message": fault.get("Message")}
+            status = error.response["ResponseMetadata"]["HTTPStatusCode"]
         except exceptions.HTTPClientError:
             raise ProviderError(Failure.OUTAGE, "the connection broke") from None
         except exceptions.ParamValidationError:
             raise ProviderError(Failure.REFUSED, "outside the API's limits", billed=False) from None
+        except exceptions.ConnectionError as error:
+            raise ProviderError(Failure.OUTAGE, type(error).__name__, billed=False) from None
         except exceptions.BotoCoreError as error:
-            kind = Failure.OUTAGE if isinstance(error, exceptions.ConnectionError) else Failure.BAD_KEY
-            raise ProviderError(kind, type(error).__name__, billed=False) from None
+            # What is left is the client's own set-up: no credentials, an expired sign-in or no Region.
+            raise ProviderError(Failure.BAD_KEY, type(error).__name__, billed=False) from None
         return Reply(status, json.dumps(body, default=str).encode(), at=self._clock())
-
-    async def aclose(self) -> None:
-        if self._client:
-            await self._client.aclose()

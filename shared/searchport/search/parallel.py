@@ -31,7 +31,7 @@ async def fused(router: Router, policy: Policy, call: Call, lines: tuple[Failove
     async def one(line: FailoverChain) -> Batch:
         has_spare, first = len(line.providers) > 1, line.providers[0]
         # A little past its patience, so that a provider which is cut off is also recorded as slow.
-        patience = router.breaker(first, policy.purpose).patience(query.type) + 0.1 + _SPARE_SECONDS * has_spare
+        patience = router.breaker(first, policy.purpose).hedge_delay(query.type) + 0.1 + _SPARE_SECONDS * has_spare
         seconds = router.limiter.wait(first) + min(max(patience, _LEAST_SECONDS), _MOST_SECONDS)
         due[line.name] = asyncio.get_running_loop().time() + seconds
         # The other lines already stand in for one that has no spare.

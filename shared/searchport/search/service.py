@@ -7,7 +7,7 @@ for, and a result keeps its rank from one page to the next.
 from dataclasses import dataclass, replace
 from itertools import count
 
-from searchport.call import Call
+from searchport.call import CALL_SECONDS, Call
 from searchport.errors import SearchportError
 from searchport.links.targets import Links
 from searchport.providers.query import Query
@@ -19,11 +19,27 @@ from searchport.search.fusion import fuse, identity
 from searchport.search.parallel import fused, merged, together
 from searchport.search.selection import ProviderSelector, Selection
 from searchport.search.stored import StoredSearch, goto_links_in, tens
+from searchport.settings import Settings
 from searchport.store.protocol import digest
 from searchport.util.clock import Clock
 
 _WIDEN_WITH = 2
 _AGGREGATED = ("web", "news", "images")
+_OVERDUE_SECONDS = 10.0
+
+
+def search_policy(settings: Settings) -> Policy:
+    """How searches are sent. Unless the owner sets a time limit, a slow request may take the rest of the call."""
+    policy = Policy(
+        "search",
+        timeout=CALL_SECONDS,
+        retries=settings.serper_retries,
+        retry_base=settings.serper_retry_base_ms / 1000,
+        hedge=settings.search_hedge,
+    )
+    if settings.serper_timeout_ms is None:
+        return replace(policy, overdue_after=_OVERDUE_SECONDS)
+    return replace(policy, timeout=settings.serper_timeout_ms / 1000)
 
 
 @dataclass(frozen=True)
