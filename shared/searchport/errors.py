@@ -35,6 +35,8 @@ class Failure(StrEnum):
     THROTTLED = "rate limited"
     NO_CREDIT = "out of credit"
     BAD_KEY = "key rejected"
+    # The model that a setting names is unknown there.
+    BAD_MODEL = "wrong model"
     BLOCKED = "blocked"
     MALFORMED = "unreadable reply"
     # This one request is at fault, so it says nothing about the provider's health.
@@ -52,6 +54,13 @@ class ProviderError(SearchportError):
         self.retry_after = retry_after
         # None leaves it to the status: providers do not bill an HTTP error.
         self.billed = billed
+
+
+class Unreachable(ProviderError):
+    """No connection could be made, so nothing was billed."""
+
+    def __init__(self, detail: str = "could not connect") -> None:
+        super().__init__(Failure.OUTAGE, detail, billed=False)
 
 
 class NoAnswer(SearchportError):

@@ -50,12 +50,16 @@ class Settings(BaseModel):
 
     search_provider_order: Words = Field(
         (),
-        description="Failover order. Unset: the configured providers, GitHub aside, or with none `duckduckgo,bing`. "
+        description="Failover order. Unset: the configured providers, GitHub aside, or with none "
+        "`tavily,keenable,firecrawl,duckduckgo,bing`. "
         "Once a provider is configured, `auto` and `all` use a keyless engine only if it is named here",
     )
     search_fallback: bool = Field(True, description="Fail over to the next provider")
     search_disabled_engines: Words = Field((), description="Providers that nobody may use")
     search_agentcore: bool = Field(False, description="Use Bedrock AgentCore web search, which needs only IAM")
+    search_agentcore_region: str | None = Field(
+        None, description="Region to call AgentCore in, if the stack's own does not offer web search"
+    )
     search_depth: Annotated[Literal["standard", "thorough"], Lower] = Field(
         "standard", description="`thorough` asks each provider for its dearer, better mode"
     )
@@ -78,6 +82,11 @@ class Settings(BaseModel):
     bedrock_model: str | None = Field(None, description="Research model on Bedrock; setting it turns Bedrock on")
     search_openai_model: str | None = Field(
         None, description="Research model on an OpenAI-compatible server; setting it turns that server on"
+    )
+    search_openai_context_tokens: int | None = Field(
+        None,
+        ge=1024,
+        description="Context size of the model at `OPENAI_BASE_URL`. Unset: its listed size, or 4,096 on Ollama's port",
     )
     search_anthropic_model: str | None = Field(
         None, description="Research model on Anthropic; setting it turns Anthropic on"
