@@ -2,13 +2,12 @@
 
 import logging
 from dataclasses import dataclass
-from typing import Any
 
-from pydantic import TypeAdapter
-
+from searchport.access.aws_meter import AwsMeter
 from searchport.call import Call
 from searchport.errors import StoreError
 from searchport.pages.document import Document, ReadOptions
+from searchport.store.codec import encode, load
 from searchport.store.memory import LruCache
 from searchport.store.protocol import Store, cached_value, digest
 from searchport.util.aio import gather
@@ -18,32 +17,44 @@ PAGES_GROUP = "page"
 READINGS_GROUP = "reading"
 PAGE_SECONDS = HOUR
 DEFAULT_OPTIONS = ReadOptions()
-_CHARS_IN_MEMORY = 6_000_000
+# The `via` of a page that no paid reader served.
+DIRECT = "direct"
+
+_CHARACTERS_IN_MEMORY = 6_000_000
+# Roughly what a link or an anchor, and the rest of a page, weigh in memory beside its text.
+_CHARACTERS_PER_LINK = 200
+_CHARACTERS_PER_PAGE = 5_000
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Page:
+    """A document, with where and when it was read. `url` is the address after redirects."""
+
     url: str
     document: Document
+    # `DIRECT`, or the name of the paid reader.
     via: str
     fetched_at: float
-    # Whether its text may go to an embedding service.
+    # Whether its text may go to an embedding service or a reranker.
     shareable: bool
+    # The same for the same text.
     fingerprint: str
     options: ReadOptions = DEFAULT_OPTIONS
 
     @classmethod
-    def of(cls, url: str, document: Document, via: str, now: float, *, shareable: bool) -> "Page":
-        return cls(url, document, via, now, shareable, digest(document.markdown)[:32])
-
-    @classmethod
-    def load(cls, value: dict[str, Any]) -> "Page":
-        return _PAGE.validate_python(value)
-
-
-_PAGE = TypeAdapter(Page)
+    def of(
+        cls,
+        url: str,
+        document: Document,
+        via: str,
+        now: float,
+        *,
+        shareable: bool,
+        options: ReadOptions = DEFAULT_OPTIONS,
+    ) -> "Page":
+        return cls(url, document, via, now, shareable, digest(document.markdown)[:32], options)
 
 
 def cache_key(url: str, options: ReadOptions) -> str:
@@ -58,46 +69,79 @@ def cache_key(url: str, options: ReadOptions) -> str:
 
 
 class PageCache:
-    def __init__(self, store: Store, clock: Clock) -> None:
-        self._store, self._clock = store, clock
-        self._memory = LruCache[Page](_CHARS_IN_MEMORY, clock)
+    """Pages in the store, behind a bounded cache in memory. A store that fails is taken for an empty one."""
 
-    async def get(self, url: str) -> Page | None:
-        return self._memory.get(url) or await self.stored(url)
+    def __init__(self, store: Store, clock: Clock, meter: AwsMeter | None = None) -> None:
+        self._store = store
+        self._clock = clock
+        self._meter = meter
+        self._memory = LruCache[Page](_CHARACTERS_IN_MEMORY, clock)
 
-    async def stored(self, url: str) -> Page | None:
-        if not (value := await cached_value(self._store, PAGES_GROUP, digest(url))):
+    async def get(self, key: str) -> Page | None:
+        return self._memory.get(key) or await self.stored(key)
+
+    async def stored(self, key: str) -> Page | None:
+        """The store's copy, which another instance may have written since this one last looked."""
+        value = await cached_value(self._store, PAGES_GROUP, digest(key))
+        if not value:
             return None
-        self._remember(url, page := Page.load(value))
+        try:
+            page = load(Page, value)
+        except StoreError as error:
+            log.warning("going on without a cached page: %s", error)
+            return None
+        self._remember(key, page)
         return page
 
-    async def save(self, url: str, page: Page) -> None:
-        # A caller asks for the next part by the final URL as often as by the first. What was read with a
-        # password is kept only under the URL that holds it.
-        names = {url, cache_key(page.url, page.options)} if page.shareable else {url}
-        for each in names:
+    async def save(self, call: Call, key: str, page: Page) -> bool:
+        """Keeps the page under `key` and under its final URL, since a caller may ask for the next part by either.
+
+        False when it was not stored: the store failed, or it is large and the caller's cap has no room for it.
+        """
+        keys = {key}
+        # What was read with a password is kept only under the URL that holds it.
+        if page.shareable:
+            keys.add(cache_key(page.url, page.options))
+        # Callers who shared one read all come here with the same page.
+        if self._memory.get(key) == page:
+            return True
+        for each in keys:
             self._remember(each, page)
+        return await self.write(call, keys, page, _lifetime(page))
+
+    async def write(self, call: Call, keys: set[str], page: Page, seconds: float) -> bool:
+        """Stores the page under just these keys, and says whether it could."""
+        data = encode(page)
         try:
-            await gather(self._store.put(PAGES_GROUP, digest(each), page, _lifetime(page)) for each in names)
+            if self._meter and not await self._meter.admit_write(call, len(data) * len(keys)):
+                return False
+            await gather(self._store.put(PAGES_GROUP, digest(key), data, seconds) for key in keys)
         except StoreError as error:
             log.warning("a page was not cached: %s", error)
+            return False
+        return True
 
     def start_reading(self, call: Call, page: Page) -> None:
-        call.defer(self._store.put(READINGS_GROUP, _reading(call, page), page.fingerprint, DAY))
+        call.defer(self._store.put(READINGS_GROUP, digest(f"{call.caller.id} {page.url}"), page.fingerprint, DAY))
 
     async def changed_since_start(self, call: Call, page: Page) -> bool:
-        """Whether this caller was given the first part of a different text."""
-        return await cached_value(self._store, READINGS_GROUP, _reading(call, page)) not in (None, page.fingerprint)
+        first = await cached_value(self._store, READINGS_GROUP, digest(f"{call.caller.id} {page.url}"))
+        return first not in (None, page.fingerprint)
 
-    def _remember(self, url: str, page: Page) -> None:
-        # Briefly, so that another instance's refresh or `cache clear` soon shows here too.
-        ttl = min(MINUTE, page.fetched_at + _lifetime(page) - self._clock())
-        self._memory.put(url, page, ttl, weight=len(page.document.markdown) + 20_000)
+    def _remember(self, key: str, page: Page) -> None:
+        # Only briefly, so that another instance's refresh or `cache clear` soon shows here too.
+        seconds = min(MINUTE, page.fetched_at + _lifetime(page) - self._clock())
+        self._memory.put(key, page, seconds, weight=_weight(page.document))
 
 
 def _lifetime(page: Page) -> float:
-    return MINUTE if page.document.thin else PAGE_SECONDS
+    # A paid reader may do better on a thin page, and should soon get another chance.
+    if page.document.thin:
+        return MINUTE
+    return PAGE_SECONDS
 
 
-def _reading(call: Call, page: Page) -> str:
-    return digest(f"{call.caller.id} {page.url}")
+def _weight(document: Document) -> int:
+    text = len(document.markdown) + len(document.trimmed)
+    links = len(document.links) + len(document.anchors)
+    return _CHARACTERS_PER_PAGE + text + links * _CHARACTERS_PER_LINK

@@ -1,14 +1,16 @@
 """Paid readers, for the pages that a direct fetch cannot get."""
 
 from dataclasses import replace
+from http import HTTPStatus
 
 from searchport.call import Call
 from searchport.errors import BadInput, Failure, PageError, PageFailure, ProviderError
+from searchport.pages.cache import DIRECT, Page
 from searchport.pages.document import MAX_CHARACTERS, MAX_TITLE, MAX_URLS, Document
 from searchport.pages.fetch.walls import is_wall
 from searchport.providers.base import Reader
 from searchport.providers.exchange import Exchange, Reply
-from searchport.providers.registry import READERS
+from searchport.providers.registry import Registry
 from searchport.providers.results import Article, line
 from searchport.routing.route import Policy, Route
 from searchport.routing.router import Router
@@ -17,43 +19,60 @@ from searchport.util import urls
 from searchport.util.clock import Clock
 from searchport.util.text import MARKDOWN_LINK, safe
 
+# The `provider` that means a direct fetch first, and then the paid readers.
+AUTO = "auto"
 POLICY = Policy("read", timeout=20)
-_GONE = (404, 410)
+_GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 
 
 class Readers:
-    def __init__(self, settings: Settings, router: Router, clock: Clock) -> None:
-        self._router, self._settings = router, settings
-        self._all = {kind.name: kind(settings, clock) for kind in READERS}
-        self.usable = [each for each in self._all.values() if each.configured and not self._disabled(each.name)]
+    def __init__(self, registry: Registry | Settings, router: Router, clock: Clock) -> None:
+        if isinstance(registry, Settings):
+            registry = Registry(registry, clock)
+        self._registry = registry
+        self._router = router
+        self._clock = clock
+
+    @property
+    def usable(self) -> list[Reader]:
+        """The readers that have a key and are not disabled, in failover order."""
+        return self._registry.readers.usable
 
     def choose(self, provider: str) -> list[Reader]:
-        if provider in ("auto", "direct"):
-            return [] if provider == "direct" else self.usable[: None if self._settings.search_fallback else 1]
-        if provider not in self._all:
-            raise BadInput(f"provider: use auto, direct or a reader ({', '.join(self._all)})")
-        if self._all[provider] not in self.usable:
-            needs = f"is not set up: it needs {self._all[provider].switch()}"
-            raise BadInput(f"provider: {provider} {'is disabled by the owner' if self._disabled(provider) else needs}")
-        return [self._all[provider]]
+        """The readers to try, in order, for a canonical `provider`. Raises `BadInput` for one that cannot be used."""
+        if provider == DIRECT:
+            return []
+        if provider == AUTO:
+            if self._registry.settings.search_fallback:
+                return self.usable
+            return self.usable[:1]
 
-    async def read(self, call: Call, url: str, readers: list[Reader], *, fresh: bool) -> tuple[str, Document, str]:
-        """The page's final URL and content, and the reader that served it."""
-        routes = [Route(each, [_checked(each.read(url, fresh=fresh))]) for each in readers]
+        role = self._registry.readers
+        if provider not in role.all:
+            raise BadInput(f"provider: use auto, direct or a reader ({', '.join(role.all)})")
+        reason = role.unusable(provider)
+        if reason:
+            raise BadInput(f"provider: {provider} {reason}")
+        return [role.all[provider]]
+
+    async def read(self, call: Call, url: str, readers: list[Reader], *, fresh: bool) -> Page:
+        """The page from the first reader that gets it. Raises `PageError` if the site says that it is gone."""
+        routes = [Route(reader, [_checked(reader.read(url, fresh=fresh))]) for reader in readers]
         # One site that defeats a reader is not an outage, however many of its pages are asked for.
         answer = await self._router.first(call, POLICY, routes, urls.host(url))
-        article, name = answer.values[0], answer.route.provider.name
+        article = answer.values[0]
+        name = answer.route.provider.name
         if article.status in _GONE:
             raise PageError(PageFailure.MISSING, f"the site answered HTTP {article.status} (through {name})")
-        notes = [*(f"{other}: {cause}" for other, cause in answer.passed.items()), *article.notes]
-        return urls.tidy(article.url) or url, _document(article, notes), name
 
-    def _disabled(self, name: str) -> bool:
-        return name in self._settings.search_disabled_engines
+        notes = [f"{other}: {cause}" for other, cause in answer.passed.items()]
+        notes.extend(article.notes)
+        final_url = urls.tidy(article.url) or url
+        return Page.of(final_url, _document(article, notes), name, self._clock(), shareable=True)
 
 
 def _checked(exchange: Exchange[Article]) -> Exchange[Article]:
-    """A reader reports success for whatever the site sent it, a bot wall included."""
+    """Makes a bot wall or an error page a failure. A reader reports success for whatever the site sent it."""
 
     def parse(reply: Reply) -> Article:
         article = exchange.parse(reply)
@@ -61,7 +80,7 @@ def _checked(exchange: Exchange[Article]) -> Exchange[Article]:
             return article
         if is_wall(article.title, article.markdown) or urls.is_goto(article.url):
             raise ProviderError(Failure.REFUSED, "blocked by the site's bot check")
-        if article.status >= 400:
+        if article.status >= HTTPStatus.BAD_REQUEST:
             raise ProviderError(Failure.REFUSED, f"the site answered it with HTTP {article.status}")
         if not article.markdown.strip():
             raise ProviderError(Failure.REFUSED, "it found no text")

@@ -1,4 +1,4 @@
-"""Paying for a page once, however many ask for it at the same time and however often it has just failed."""
+"""Paying for a page once, however many instances ask for it at the same time and however often it has just failed."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from searchport.call import Call
 from searchport.errors import NoAnswer, PageError, PageFailure, SearchportError, StoreError
 from searchport.pages.cache import Page, PageCache
+from searchport.store.codec import load
 from searchport.store.protocol import Store, digest
 from searchport.util.clock import MINUTE, Clock
 
@@ -30,42 +31,76 @@ class Order:
         return digest(f"{self.url} {self.readers}")
 
 
+@dataclass(frozen=True)
+class _FailedPurchase:
+    at: float
+    # Each reader's reason by its name. It is empty when a reader answered, and the fault is the page's.
+    causes: dict[str, str]
+    message: str
+    kind: PageFailure = PageFailure.UNREADABLE
+
+    @classmethod
+    def of(cls, error: NoAnswer | PageError, now: float) -> "_FailedPurchase":
+        if isinstance(error, PageError):
+            return cls(now, {}, str(error), error.kind)
+        causes = {name: str(cause) for name, cause in error.causes.items()}
+        return cls(now, causes, str(error))
+
+    def error(self) -> SearchportError:
+        if self.causes:
+            return NoAnswer({name: SearchportError(cause) for name, cause in self.causes.items()})
+        return PageError(self.kind, self.message)
+
+
 class Purchases:
+    """Each order has one item in the store: empty while a call holds the lease to buy, and then its failure, if any."""
+
     def __init__(self, store: Store, cache: PageCache, clock: Clock) -> None:
-        self._store, self._cache, self._clock = store, cache, clock
+        self._store = store
+        self._cache = cache
+        self._clock = clock
 
     async def once(self, call: Call, order: Order, buy: Callable[[Call], Awaitable[Page]]) -> Page:
+        """The page, from another call that is buying it or else from `buy`, which then caches it."""
         with suppress(StoreError):
-            if page := await self._bought_by_another(call, order):
+            page = await self._wait_for_page_or_lease(call, order)
+            if page:
                 return page
-        part, failure = call.part(), None
+
+        part = call.part()
+        failure = None
         try:
             page = await buy(part)
-            await self._cache.save(order.url, page)
+            await self._cache.save(call, order.url, page)
             return page
         except (NoAnswer, PageError) as error:
-            causes = {name: str(cause) for name, cause in error.causes.items()} if isinstance(error, NoAnswer) else {}
-            failure = {"at": self._clock(), "causes": causes, "message": str(error)}
+            failure = _FailedPurchase.of(error, self._clock())
             raise
         finally:
-            # A failure that cost nothing is free to meet again.
-            ttl = _FAILURE_SECONDS if failure and part.spent else 0
-            call.defer(self._store.put(PURCHASES_GROUP, order.name, failure, ttl))
+            # A lifetime of 0 only gives up the lease. A failure that cost nothing is free to meet again.
+            seconds = 0
+            if failure and part.spent:
+                seconds = _FAILURE_SECONDS
+            call.defer(self._store.put(PURCHASES_GROUP, order.name, failure, seconds))
 
-    async def _bought_by_another(self, call: Call, order: Order) -> Page | None:
-        """The page, or None once it is this call's turn to buy it."""
+    async def _wait_for_page_or_lease(self, call: Call, order: Order) -> Page | None:
+        """The page if another call has bought it, or None once it is this call's turn to buy it."""
         while call.remaining() > _POLL_SECONDS:
             item = await self._store.get(PURCHASES_GROUP, order.name)
-            failure = item and item.value
-            if failure and (failure["at"] > order.placed or not order.insist):
-                causes = {name: SearchportError(cause) for name, cause in failure["causes"].items()}
-                raise NoAnswer(causes) if causes else PageError(PageFailure.UNREADABLE, failure["message"])
-            if item is None or failure:
-                page = await self._cache.stored(order.url)
-                if page and page.fetched_at > order.placed and page.via in order.readers:
-                    return page
-                expected = item.version if item else None
-                if await self._store.swap(PURCHASES_GROUP, order.name, None, call.remaining(), expect=expected):
-                    return None
+            if item and item.value is None:
+                await asyncio.sleep(_POLL_SECONDS)
+                continue
+
+            version = None
+            if item:
+                version = item.version
+                failure = load(_FailedPurchase, item.value)
+                if failure.at > order.placed or not order.insist:
+                    raise failure.error()
+            page = await self._cache.stored(order.url)
+            if page and page.fetched_at > order.placed and page.via in order.readers:
+                return page
+            if await self._store.swap(PURCHASES_GROUP, order.name, None, call.remaining(), expect=version):
+                return None
             await asyncio.sleep(_POLL_SECONDS)
         return None

@@ -3,12 +3,15 @@ import gzip
 import logging
 import socket
 
+import brotli
 import httpx
 import pytest
 
 from searchport import __version__
 from searchport.errors import BadInput, PageError
-from searchport.pages.fetch.client import MAX_BYTES, Fetched, Fetcher
+from searchport.pages.fetch.client import Fetcher
+from searchport.pages.fetch.visit import Visit
+from searchport.pages.formats.table import MAX_BYTES
 
 PUBLIC, OTHER, IPV6 = "93.184.216.34", "93.184.216.35", "2606:2800::1"
 URL = "https://a.example/"
@@ -24,9 +27,9 @@ NAMES = {
 class Web:
     """A fake resolver and a transport that records requests. It gives its replies in turn, then repeats the last."""
 
-    def __init__(self, *replies, private=()):
+    def __init__(self, *replies, private=(), contact=None):
         self.replies, self.requests, self.lookups = list(replies or [reply()]), [], []
-        self.fetcher = Fetcher(frozenset(private), self.resolve, httpx.MockTransport(self.answer))
+        self.fetcher = Fetcher(frozenset(private), self.resolve, httpx.MockTransport(self.answer), contact)
 
     async def resolve(self, host, port):
         self.lookups.append(host)
@@ -44,7 +47,12 @@ class Web:
         return answer
 
     async def get(self, url=URL, **options):
-        return await self.fetcher.get(url, timeout=5, **options)
+        self.visit = Visit(**options)
+        return await self.fetcher.get(url, timeout=5, visit=self.visit)
+
+    async def shares(self, url):
+        await self.get(url)
+        return self.visit.shareable
 
     async def failure(self, url=URL):
         with pytest.raises(PageError) as caught:
@@ -82,7 +90,8 @@ async def test_the_connection_goes_to_the_address_that_was_checked():
     web = Web()
     page = await web.get("https://a.example:8443/p%2Fq?x=1#top")
     [request] = web.requests
-    assert page == Fetched("https://a.example:8443/p%2Fq?x=1", 200, "text/html", b"page", shareable=True)
+    assert (page.url, page.content_type, page.body) == ("https://a.example:8443/p%2Fq?x=1", "text/html", b"page")
+    assert web.visit.shareable
     assert (str(request.url), web.lookups) == (f"https://{PUBLIC}:8443/p%2Fq?x=1", ["a.example"])
     assert (request.headers["host"], request.extensions["sni_hostname"]) == ("a.example:8443", "a.example")
     assert request.headers["user-agent"] == f"searchport/{__version__}"
@@ -120,7 +129,7 @@ async def test_a_name_that_turns_private_between_hops_is_refused():
 @pytest.mark.parametrize(("listed", "host"), [("Wiki.Internal", "wiki.internal"), ("::1", "[::1]"), ("10.0.0.1",) * 2])
 async def test_a_listed_private_host_is_read_but_never_shared(listed, host):
     web = Web(private=[listed])
-    assert not (await web.get(f"http://{host}/")).shareable
+    assert not await web.shares(f"http://{host}/")
     assert not await web.fetcher.shareable(f"http://{host}/")
     assert await web.fetcher.shareable(URL)
     assert len(web.requests) == 1
@@ -136,7 +145,7 @@ def test_a_private_host_that_is_no_host_is_named():
 )
 async def test_one_confidential_hop_keeps_the_whole_fetch_from_readers(hops):
     first, answers = hops[0], (redirect(hops[1]), redirect("https://b.example/end"))
-    assert not (await Web(*answers, reply(), private=["wiki.internal"]).get(first)).shareable
+    assert not await Web(*answers, reply(), private=["wiki.internal"]).shares(first)
     assert not (await Web(*answers, reply(403), private=["wiki.internal"]).failure(first)).try_reader
 
 
@@ -145,13 +154,12 @@ async def test_redirects_end_at_the_final_url():
     assert (await web.get("https://a.example/doc")).url == "https://a.example/doc/p%202"
 
 
-async def test_a_login_goes_to_its_own_origin_only_and_cookies_go_nowhere():
+async def test_a_login_goes_to_its_own_origin_only():
     hops = ["https://a.example/in", "https://b.example/", "http://a.example/", "https://a.example:444/"]
-    web = Web(*(redirect(hop, set_cookie="id=1") for hop in hops), reply(set_cookie="id=1"))
+    web = Web(*(redirect(hop) for hop in hops), reply())
     await web.get("https://me:p%40ss@a.example/")
     await web.get()
     assert web.sent("authorization") == ["Basic bWU6cEBzcw=="] * 2 + [None] * 4
-    assert set(web.sent("cookie")) == {None}
     assert (await web.get("https://me:pw@a.example/")).url == URL
 
 
@@ -168,7 +176,8 @@ async def test_a_login_goes_to_its_own_origin_only_and_cookies_go_nowhere():
         (httpx.ConnectError("private words"), "could not connect", True),
         (httpx.ConnectError("[SSL: CERTIFICATE_VERIFY_FAILED] private words"), "TLS", True),
         (reply(content_encoding="gzip"), "the page's compressed data", True),
-        (reply(content_encoding="br"), "the site used a compression", True),
+        (reply(content_encoding="br"), "the page's compressed data", True),
+        (reply(content_encoding="zstd"), "the site used a compression", True),
         (reply(content_length="99000000"), "too large", False),
         (redirect("file:///notes.txt"), "refused", False),
         (redirect("http://[broken"), "refused", False),
@@ -195,7 +204,7 @@ async def test_the_next_address_is_tried_with_ipv4_first():
     web = Web(httpx.ConnectTimeout(""), httpx.ConnectError(""), reply())
     await web.get("https://many.example/")
     assert [request.url.host for request in web.requests] == [PUBLIC, OTHER, IPV6]
-    assert [request.extensions["timeout"]["connect"] for request in web.requests] == [2.5, 2.5, None]
+    assert [request.extensions.get("timeout") for request in web.requests] == [{"connect": 3}, {"connect": 3}, None]
 
 
 async def test_a_lookup_that_hangs_ends_when_only_checking():
@@ -216,14 +225,72 @@ async def test_an_endless_body_is_dropped_at_the_limit():
     assert (flood.sent, flood.closed) == (MAX_BYTES + 100_000, True)
 
 
-async def test_the_limit_is_on_decoded_bytes():
-    assert (await Web(reply(body=gzip.compress(b"page"), content_encoding="gzip")).get()).body == b"page"
-    bomb = gzip.compress(bytes(MAX_BYTES + 1), 1)
-    assert "too large" in str(await Web(reply(body=bomb, content_encoding="gzip")).failure())
+@pytest.mark.parametrize(
+    ("coding", "compress"),
+    [("gzip", lambda data: gzip.compress(data, 1)), ("br", lambda data: brotli.compress(data, quality=1))],
+)
+async def test_the_limit_is_on_decoded_bytes(coding, compress):
+    page = b"page " * 500_000
+    assert (await Web(reply(body=compress(page), content_encoding=coding)).get()).body == page
+    bomb = compress(bytes(MAX_BYTES + 1))
+    assert "too large" in str(await Web(reply(body=bomb, content_encoding=coding)).failure())
 
 
 @pytest.mark.parametrize(("path", "kind"), [("a", "application/pdf"), ("a", ""), ("a.PDF", "text/plain")])
-async def test_only_a_real_pdf_may_be_larger(path, kind):
+async def test_a_file_may_be_larger_than_a_page(path, kind):
     pdf = b"%PDF-" + bytes(MAX_BYTES)
     assert len((await Web(reply(body=pdf, content_type=kind)).get(URL + path)).body) == len(pdf)
-    assert "too large" in str(await Web(reply(body=pdf[1:], content_type=kind)).failure(URL + path))
+
+
+async def test_a_cookie_goes_back_to_its_own_site_within_one_fetch_only():
+    hops = [redirect("/again", set_cookie="region=north"), redirect("https://b.example/"), redirect(URL), reply()]
+    web = Web(*hops)
+    await web.get()
+    await web.get()
+    assert web.sent("cookie") == [None, "region=north", None, "region=north", None]
+
+
+async def test_a_cookie_keeps_to_its_attributes():
+    web = Web(
+        redirect("http://a.example/", set_cookie="a=1; Secure"),
+        redirect("https://b.example/", set_cookie="b=2; Domain=b.example"),
+        reply(),
+    )
+    await web.get()
+    assert web.sent("cookie") == [None, None, None]
+
+
+async def test_the_owners_contact_is_in_the_user_agent_and_a_refusal_without_one_names_the_setting():
+    assert "SEARCH_CONTACT" in str(await Web(reply(403)).failure())
+    web = Web(reply(403), contact="zoë@a.example\r\nX-Other: (1)")
+    assert "SEARCH_CONTACT" not in str(await web.failure())
+    assert web.sent("user-agent") == [f"searchport/{__version__} (zo%C3%AB@a.example%0D%0AX-Other: %281%29)"]
+
+
+async def test_raw_bytes_are_refused_or_cut_past_their_limit():
+    fetcher = Web(reply(body=b"0123456789")).fetcher
+    assert not (await fetcher.get_bytes(URL, max_bytes=10, timeout=5)).truncated
+    cut = await fetcher.get_bytes(URL, max_bytes=4, timeout=5, truncate=True)
+    assert (cut.body, cut.truncated) == (b"0123", True)
+    with pytest.raises(PageError, match="too large"):
+        await fetcher.get_bytes(URL, max_bytes=4, timeout=5)
+
+
+async def test_raw_bytes_are_guarded_and_can_forbid_redirects():
+    web = Web(redirect("/elsewhere"))
+    with pytest.raises(PageError, match="not a public address"):
+        await web.fetcher.get_bytes("https://wiki.internal/", max_bytes=10, timeout=5)
+    with pytest.raises(PageError, match="no redirect"):
+        await web.fetcher.get_bytes(URL, max_bytes=10, timeout=5, visit=Visit(max_redirects=0))
+    assert web.sent("host") == ["a.example"]
+
+
+async def test_a_gate_sees_every_hop_and_its_waits_are_not_the_sites():
+    seen = []
+
+    async def gate(url):
+        seen.append(url)
+        await asyncio.sleep(60)
+
+    assert (await Web(redirect("/next"), reply()).get(gate=gate)).body == b"page"
+    assert seen == [URL, f"{URL}next"]
