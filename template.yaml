@@ -41,6 +41,12 @@ Parameters:
     Default: "false"
     AllowedValues: ["true", "false"]
     Description: Search through Bedrock AgentCore, billed by AWS for each search
+  AgentCoreRegion:
+    Type: String
+    Default: ""
+    AllowedPattern: "([a-z]+(-[a-z]+)+-[0-9]+)?"
+    ConstraintDescription: must be a Region's code, such as us-east-1
+    Description: Where to call AgentCore, if the stack's own Region lacks its web search
   BedrockModel:
     Type: String
     Default: ""
@@ -133,6 +139,7 @@ Rules:
 
 Conditions:
   UsesAgentCore: !Equals [!Ref AgentCore, "true"]
+  HasAgentCoreRegion: !Not [!Equals [!Ref AgentCoreRegion, ""]]
   UsesBedrock: !Not [!Equals [!Ref BedrockModel, ""]]
   UsesBedrockReranker: !Not [!Equals [!Ref BedrockRerankModel, ""]]
   HasDomain: !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
@@ -155,6 +162,7 @@ Globals:
         SEARCH_DAILY_USD: !Ref DailyUsd
         SEARCH_PROVIDER_ORDER: !Ref ProviderOrder
         SEARCH_AGENTCORE: !Ref AgentCore
+        SEARCH_AGENTCORE_REGION: !Ref AgentCoreRegion
         BEDROCK_MODEL: !Ref BedrockModel
         BEDROCK_RERANK_MODEL: !Ref BedrockRerankModel
         SEARCH_METRICS: !Ref Monitoring
@@ -312,7 +320,10 @@ Resources:
             - UsesAgentCore
             - Effect: Allow
               Action: bedrock-agentcore:InvokeWebSearch
-              Resource: !Sub arn:${AWS::Partition}:bedrock-agentcore:${AWS::Region}:aws:tool/web-search.v1
+              Resource: !If
+                - HasAgentCoreRegion
+                - !Sub arn:${AWS::Partition}:bedrock-agentcore:${AgentCoreRegion}:aws:tool/web-search.v1
+                - !Sub arn:${AWS::Partition}:bedrock-agentcore:${AWS::Region}:aws:tool/web-search.v1
             - !Ref AWS::NoValue
           - !If
             - UsesBedrockReranker
