@@ -1,6 +1,8 @@
+import ast
 import json
 import os
 import subprocess
+import tomllib
 
 import pytest
 import yaml
@@ -8,8 +10,8 @@ from botocore.session import Session
 from botocore.validate import validate_parameters
 from click.testing import CliRunner
 
-from searchport.cli.client_table import CLIENTS
-from searchport.cli.clients import PLACEHOLDER, instructions
+from searchport.cli.clients.catalog import CLIENTS
+from searchport.cli.clients.command import PLACEHOLDER, instructions
 from searchport.cli.main import main
 from tests.docs import clients as docs
 from tests.support.aws import client, moto_server
@@ -49,13 +51,46 @@ def commands(script, tmp_path):
     [
         ("cursor", "mcpServers", {"url": URL}),
         ("vscode", "servers", {"type": "http", "url": URL}),
-        ("windsurf", "mcpServers", {"serverUrl": URL}),
+        ("windsurf", "mcpServers", {"url": URL, "transport": "http"}),
+        ("copilot", "mcpServers", {"type": "http", "url": URL, "tools": ["*"]}),
+        ("gemini-cli", "mcpServers", {"httpUrl": URL}),
+        ("opencode", "mcp", {"type": "remote", "url": URL, "oauth": False, "timeout": 30_000}),
+        ("zed", "context_servers", {"url": URL}),
         ("librechat", "mcpServers", {"type": "streamable-http", "url": URL, "requiresOAuth": False}),
     ],
 )
 def test_stdout_is_the_clients_file_with_any_key_intact(config, name, section, server):
     load = yaml.safe_load if name == "librechat" else json.loads
     assert load(config(name)) == {section: {"searchport": server | {"headers": BEARER}}}
+
+
+def test_codex_gets_toml_with_any_key_intact(config, run):
+    assert tomllib.loads(config("codex")) == {"mcp_servers": {"searchport": {"url": URL, "http_headers": BEARER}}}
+    assert tomllib.loads(run("codex", "--stdio").stdout)["mcp_servers"]["searchport"]["args"][-1] == "stdio"
+
+
+@pytest.mark.parametrize("name", ["langchain", "pydantic-ai", "openai-agents"])
+def test_a_frameworks_program_holds_the_url_and_any_key_as_text(config, name):
+    texts = {node.value for node in ast.walk(ast.parse(config(name))) if isinstance(node, ast.Constant)}
+    assert {URL, BEARER["Authorization"]} <= texts
+
+
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        ("chatgpt", "Plugins > Add custom MCP server"),
+        ("Devin Desktop", "~/.config/devin/mcp_config.json"),
+        ("librechat", "allowedAddresses"),
+        ("GitHub Copilot", "~/.copilot/mcp-config.json"),
+    ],
+)
+def test_the_guidance_names_where_the_client_now_keeps_its_servers(run, name, place):
+    assert place in run(name).stderr
+
+
+@pytest.mark.parametrize("typed", ["emacs", "curser", "claude", "?"])
+def test_an_unknown_name_lists_every_client(run, typed):
+    assert ", ".join(CLIENTS) in run(typed).stderr
 
 
 def test_claude_desktop_goes_through_a_bridge_with_the_key_out_of_its_arguments(config):
@@ -141,7 +176,7 @@ def test_a_client_may_be_named_as_people_type_it(run, typed, name):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["claude"], "claude-code, claude-ai, claude-desktop"),
+        (["claude"], "try claude-code, claude-desktop, claude-ai"),
         (["curser"], "try cursor"),
         (["chatgpt", "--stdio"], "only over HTTP"),
         (["cursor", "--stdio", "--url", URL], "takes no --url"),

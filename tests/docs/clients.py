@@ -1,8 +1,8 @@
 """Writes docs/clients.md from the table behind `searchport connect`. Run `python -m tests.docs.clients`."""
 
 from searchport.access.keys import TRUST_SECONDS
-from searchport.cli.client_table import CLIENTS
-from searchport.cli.clients import PLACEHOLDER
+from searchport.cli.clients.catalog import CLIENTS
+from searchport.cli.clients.command import PLACEHOLDER
 from searchport.server.oauth import grants, registrations
 from searchport.server.oauth.routes import MAX_BYTES
 from searchport.util.clock import DAY, MINUTE
@@ -12,7 +12,7 @@ PATH = ROOT / "docs" / "clients.md"
 URL = "https://YOUR_API/mcp"
 
 INTRODUCTION = """\
-<!-- Written by `python -m tests.docs.clients`. Edit that file or shared/searchport/cli/client_table.py. -->
+<!-- Written by `python -m tests.docs.clients`. Edit that file or shared/searchport/cli/clients/. -->
 # Connecting a client
 
 `searchport connect CLIENT` prints a client's configuration on stdout, and where to put it on stderr.
@@ -23,8 +23,8 @@ searchport connect cursor --stdio               # Cursor starts a server of its 
 searchport connect cursor --stack searchport --key "$(searchport keys create cursor --stack searchport)"
 ```
 
-`--url` names any other endpoint. The configurations follow each client's documentation; the tests parse them but do
-not run the clients.
+`--url` names any other endpoint. The three Python frameworks' programs run in the tests, with scripted models. The
+other configurations follow each client's documentation; the tests parse them but do not run the clients.
 
 | Client | `CLIENT` | `--stdio` | Needs a public https address |
 |---|---|---|---|
@@ -84,7 +84,7 @@ def page():
         marks = " | ".join("yes" if each else "no" for each in (client.stdio, client.hosted))
         rows.append(f"| [{client.title}](#{anchor}) | `{name}` | {marks} |\n")
         config = f"```{client.language}\n{client.http(URL, PLACEHOLDER)}\n```"
-        sections.append(f"\n## {client.title}\n\n{client.where} [Its documentation]({client.docs}).\n\n{config}\n")
+        sections.append(f"\n## {client.title}\n\n{client.guidance} [Its documentation]({client.docs}).\n\n{config}\n")
     return "".join([INTRODUCTION, *rows, REFERENCE, *sections])
 
 

@@ -9,7 +9,7 @@ import click
 
 from searchport.access.keys import Keys
 from searchport.cli import callers
-from searchport.cli.clients import instructions
+from searchport.cli.clients.command import instructions
 from searchport.cli.environment import config_file, run, variables
 from searchport.cli.main import env_file_option
 from searchport.cli.setup_checks import TEST_QUERY, check_keys

@@ -92,7 +92,9 @@ def stack_options(command: F) -> F:
 
 def stack_words() -> str:
     """The options that chose the stack, to repeat in a suggested command. Without them it would act on this machine."""
-    context = click.get_current_context()
+    context = click.get_current_context(silent=True)
+    if context is None:
+        return ""
     chosen = {**context.meta, **context.params}
     return "".join(
         f" --{name} {shlex.quote(chosen[name])}" for name in ("stack", "region", "profile") if chosen.get(name)
