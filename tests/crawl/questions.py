@@ -1,0 +1,138 @@
+"""Model-written questions that one page of the Python 3.11 manual answers.
+
+Each has the page, and a pattern that a reply must match once Markdown's marks are removed. They were written before the
+crawl's ranking was. `TUNING` may be looked at while changing it; `HELD_OUT` is only for measuring.
+"""
+
+from typing import NamedTuple
+
+
+class Question(NamedTuple):
+    text: str
+    page: str
+    answer: str
+
+
+HELD_OUT = [
+    Question(
+        "What is the default maxsize of the lru_cache decorator?",
+        "library/functools.html",
+        r"maxsize ?= ?128|default value of 128",
+    ),
+    Question(
+        "How do I create a temporary directory that is removed automatically?",
+        "library/tempfile.html",
+        r"TemporaryDirectory",
+    ),
+    Question(
+        "Which exception is raised when a subprocess exits with a non-zero status and check is true?",
+        "library/subprocess.html",
+        r"CalledProcessError",
+    ),
+    Question("What is the default precision of decimal arithmetic?", "library/decimal.html", r"28 places|prec ?= ?28"),
+    Question(
+        "How can I compare two strings in constant time to avoid timing attacks?",
+        "library/secrets.html",
+        r"compare_digest",
+    ),
+    Question("What is the numeric value of the WARNING logging level?", "library/logging.html", r"WARNING\W+30"),
+    Question(
+        "Which pickle protocol version added support for out-of-band data?",
+        "library/pickle.html",
+        r"(?i)protocol (version )?5",
+    ),
+    Question("How do I make the instances of a dataclass immutable?", "library/dataclasses.html", r"frozen"),
+    Question(
+        "What is the default number of worker threads of a ThreadPoolExecutor?",
+        "library/concurrent.futures.html",
+        r"min\(32",
+    ),
+    Question("Which function generates a random UUID?", "library/uuid.html", r"uuid4"),
+    Question("How do I get the n largest elements of a dataset with a heap?", "library/heapq.html", r"nlargest"),
+    Question("In which mode must a TOML file be opened to parse it?", "library/tomllib.html", r"binary file|\"rb\""),
+    Question("How do I activate a virtual environment in the fish shell?", "library/venv.html", r"activate\.fish"),
+    Question(
+        "Which environment variable stops Python from writing .pyc files?",
+        "using/cmdline.html",
+        r"PYTHONDONTWRITEBYTECODE",
+    ),
+    Question("Why is the language called Python?", "faq/general.html", r"Monty Python"),
+    Question(
+        "How long does an SQLite connection wait for a locked database by default?",
+        "library/sqlite3.html",
+        r"five seconds|timeout ?= ?5",
+    ),
+    Question(
+        "How do I remove common leading whitespace from every line of a text?", "library/textwrap.html", r"dedent"
+    ),
+    Question(
+        "What is the default start method of multiprocessing on macOS?",
+        "library/multiprocessing.html",
+        r"(?i)spawn.{0,600}macOS|macOS.{0,60}spawn",
+    ),
+    Question(
+        "Which macro releases the global interpreter lock in a C extension?",
+        "c-api/init.html",
+        r"Py_BEGIN_ALLOW_THREADS",
+    ),
+    Question("How much faster is Python 3.11 than 3.10 on average?", "whatsnew/3.11.html", r"1\.25x|25%"),
+]
+
+TUNING = [
+    Question("How do I sort the keys of the output when encoding JSON?", "library/json.html", r"sort_keys"),
+    Question("What is the default delimiter of a CSV dialect?", "library/csv.html", r"defaults to ','"),
+    Question(
+        "How do I run several asyncio tasks concurrently and collect their results?",
+        "library/asyncio-task.html",
+        r"gather",
+    ),
+    Question("Which strftime format code gives the day of the year?", "library/datetime.html", r"%j"),
+    Question(
+        "What is the default compression level of gzip files?", "library/gzip.html", r"compresslevel ?= ?9|default is 9"
+    ),
+    Question("How can I delete a whole directory tree?", "library/shutil.html", r"rmtree"),
+    Question("Which random number generator does the random module use?", "library/random.html", r"Mersenne Twister"),
+    Question(
+        "How do I make command-line options mutually exclusive?",
+        "library/argparse.html",
+        r"add_mutually_exclusive_group",
+    ),
+    Question("How do I skip a unit test under a condition?", "library/unittest.html", r"skipIf"),
+    Question("Which regular expression flag makes the dot match a newline?", "library/re.html", r"DOTALL"),
+    Question("How do I find the most common elements in a Counter?", "library/collections.html", r"most_common"),
+    Question("What port does the simple HTTP server listen on by default?", "library/http.server.html", r"8000"),
+    Question("How do I prompt for a password without echoing it?", "library/getpass.html", r"getpass\("),
+    Question("Which function computes the sample standard deviation?", "library/statistics.html", r"\bstdev"),
+    Question("What does the nonlocal statement do?", "reference/simple_stmts.html", r"nearest enclosing scope"),
+    Question("Why is there no goto in Python?", "faq/design.html", r"structured goto|spaghetti"),
+    Question(
+        "Which format character packs an unsigned long long in a struct?",
+        "library/struct.html",
+        r"Q\W+unsigned long long",
+    ),
+    Question("How do I suppress an exception with a context manager?", "library/contextlib.html", r"suppress\("),
+    Question("How do I assign enum values automatically?", "library/enum.html", r"auto\(\)|\bauto\b"),
+    Question("Which debugger command continues until the current function returns?", "library/pdb.html", r"r\(eturn\)"),
+    Question("How do I get the file extension of a Path object?", "library/pathlib.html", r"\.suffix"),
+    Question("Which package provides time zone data on Windows?", "library/zoneinfo.html", r"tzdata"),
+    Question("How do I percent-encode special characters in a URL?", "library/urllib.parse.html", r"quote"),
+    Question(
+        "Why is 0.1 not represented exactly as a floating point number?",
+        "tutorial/floatingpoint.html",
+        r"(?i)binary fraction|base 2",
+    ),
+    Question(
+        "Which configure option enables profile guided optimization?", "using/configure.html", r"--enable-optimizations"
+    ),
+    Question("How do I sort the nodes of a graph topologically?", "library/graphlib.html", r"TopologicalSorter"),
+    Question("What is the default number of executions in timeit?", "library/timeit.html", r"1000000|one million"),
+    Question("How do I find close matches to a misspelt word?", "library/difflib.html", r"get_close_matches"),
+    Question(
+        "Which signal handler raises KeyboardInterrupt, and in which thread do handlers run?",
+        "library/signal.html",
+        r"main (Python )?thread",
+    ),
+    Question(
+        "How do I change the maximum recursion depth of the interpreter?", "library/sys.html", r"setrecursionlimit"
+    ),
+]
