@@ -1,6 +1,7 @@
 import pytest
 
-from searchport.citations import Source, check
+from searchport.citations.checking import check
+from searchport.citations.drafts import Source
 
 DAM = "https://example.org/dam"
 SOURCES = [
@@ -72,7 +73,7 @@ def test_real_citations_outlive_the_invented_ones_beside_them(written, kept):
         "```python\nrows = [9]\nprint('never said', 77)\n```",
         "- [ ] inspect\n- [x] repair",
         "The survey [2024] agrees, or seems to [sic](as it were).",
-        "A List<String> holds it when a < b.",
+        "It holds when a < b and c > d.",
     ],
 )
 def test_brackets_that_are_not_citations_are_left_alone(report):
@@ -278,7 +279,7 @@ def test_a_figure_is_not_found_in_a_different_one(report, source):
     [
         f'# 1. The dam\n\n## 2.4 Output\n\n7. It supplies 45% [1]({DAM}).\n8) It was "never tested"![1]\n\n'
         "| # | Site |\n|---|---|\n| 6 | 88 turbines [2] |\n\n"
-        "**5. Links** are at <http://www.example.org/dam/?utm_source=x> "
+        "**5. Links** are at <https://example.org/dam#spillway> "
         "and [the farm](https://example.net/wiki/Wind_(Orla)). It has (1) a wall and (2) a lake.\n\n"
         "Run this [1]:\n\n```sh\ncurl https://api.example/levels\n```\n",
         "## Überblick\n\nAm 5. März 2024 lieferte er 45 % und hatte ca. 1.200 Beschäftigte [1]. "
@@ -307,3 +308,13 @@ def test_a_pages_own_footnote_numbers_do_not_break_a_quotation():
 
 def test_a_fence_cannot_pass_for_a_table():
     assert checked("~~~|a\n|-|-|\n~~~").report == "~~~ a\n|-|-|\n~~~"
+
+
+def test_a_figure_repeated_from_the_question_is_not_marked():
+    result = checked("For a village of 350, its 88 turbines are plenty, or 61 [2].", "Is it enough for 350 homes?")
+    assert [flag.text for flag in result.flagged] == ["61"]
+
+
+def test_what_else_the_model_was_told_supports_only_a_sentence_that_cites_nothing():
+    report = "This is as of 2031.\n\nIt opened in 2031 [2]."
+    assert check(report, SOURCES, background="2031-01-15").report == report.replace("2031 [2]", "2031 [unverified] [2]")

@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchport.citations import Source, check
+from searchport.citations.checking import check
+from searchport.citations.drafts import Source
 
 SENTENCES = [
     "The mill ground {} tonnes of rye",

@@ -1,6 +1,8 @@
 import pytest
 
-from searchport.citations import Source, check
+from searchport.citations.checking import check
+from searchport.citations.drafts import Source
+from tests.citations.rendering import unsafe_markup
 
 ILLUSTRATIONS = [
     "http://localhost:8000",
@@ -93,9 +95,12 @@ def test_a_tag_that_is_only_named_becomes_code(tag, form):
 
 
 def test_a_tag_in_use_is_flagged_by_itself():
-    assert checked("Add <script>go()</script> to it.") == ("Add &lt;script>go()</script> to it.", [("url", "<script>")])
+    assert checked("Add <script>go()</script> to it.") == (
+        "Add &lt;script>go()&lt;/script> to it.",
+        [("url", "<script>")],
+    )
 
 
-@pytest.mark.parametrize("before", ["An open `` tick, ", "A \\", "`a`"])
+@pytest.mark.parametrize("before", ["An open ` tick, ", "A \\\\", "`a`"])
 def test_a_tag_that_cannot_become_code_is_escaped(before):
-    assert "<script" not in checked(f"{before}<script> here.")[0]
+    assert unsafe_markup(checked(f"{before}<script> here.")[0], []) == []

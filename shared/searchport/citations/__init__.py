@@ -1,6 +1,4 @@
-"""The check of a report's citations, addresses, quotations and figures against what was retrieved."""
+"""Checking a report, or a single claim, against what was retrieved.
 
-from searchport.citations.checking import Checked, check
-from searchport.citations.drafts import Flag, Source
-
-__all__ = ["Checked", "Flag", "Source", "check"]
+`checking.check` is for a model's report, and `verify.page.not_on_page` for a claim.
+"""

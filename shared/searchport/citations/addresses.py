@@ -1,58 +1,49 @@
-"""Keeping a report free of links to what was never retrieved, and of anything that loads when it is shown."""
+"""Finding the web addresses in a text, and telling which of them were retrieved."""
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
-from searchport.citations.drafts import NO_LINK, Edit, Flag, Source, prose
-from searchport.citations.references import citations
+from searchport.citations.drafts import Flag, Source
 from searchport.util import urls
 
-_CHARACTER = r"[^\s<>\"`|()\[\]\x01\x02“”‘’«»\u3000-\u303f\uff01-\uff0f\uff1a-\uff20]"
+# No address holds a quotation mark, hidden code, or Chinese or Japanese punctuation.
+_URL_CHARACTER = r"[^\s<>\"`|()\[\]\x01\x02“”‘’«»\u3000-\u303f\uff01-\uff0f\uff1a-\uff20]"
 _URL = re.compile(
-    r"(?:https?://|ftps?://|(?<![a-z\d.])www\.(?=\w)|(?<![\w:/])//(?=[\w-]{1,63}\.\w)"
-    r"|(?<![a-z\d.@/-])(?=(?:[a-z\d-]{1,63}\.){1,4}(?-i:com|org|net|gov|edu|io|dev|ai|info|de|cn|jp|uk)/\w))"
-    rf"(?:{_CHARACTER}|\({_CHARACTER}*+\))++",
-    re.IGNORECASE,
+    rf"""
+    (?: https?:// | ftps?://
+      | (?<![a-z\d.]) www\. (?=\w)
+      | (?<![\w:/]) // (?=[\w-]{{1,63}}\.\w)
+      # A name with no scheme, if it has a common ending and a path: github.com/owner
+      | (?<![a-z\d.@/-]) (?=(?:[a-z\d-]{{1,63}}\.){{1,4}} (?-i:com|org|net|gov|edu|io|dev|ai|info|de|cn|jp|uk) /\w)
+    )
+    (?: {_URL_CHARACTER} | \( {_URL_CHARACTER}*+ \) )++
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_TARGET = r"\(\s*+(<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?:\s++(?:\"[^\"\n]{0,300}\"|'[^'\n]{0,300}'))?\s*+\)"
-LINK = re.compile(rf"(!?)\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]{_TARGET}")
-LINK_TARGET = re.compile(rf"(?<=\]){_TARGET}")
-DEFINITION = re.compile(
-    r"^[-*+> \t\d.)]*+\[([^\[\]]++)\]:[ \t]*+\n?[> \t]*+"
-    r"(?=\S*?[/:.&\\])(\S++)(?:[ \t]++[\"'(].*)?[ \t]*+$\n?",
-    re.MULTILINE,
-)
-TAG = re.compile(r"<(/?)([a-z][a-z\d-]*+)((?:[\s/][^<>]*+)?)>", re.IGNORECASE)
-_BY_LABEL = re.compile(r"!?\[([^\[\]]++)\]\[([^\[\]]*+)\]")
-_AUTOLINK = re.compile(r"<((?:[a-z][a-z\d+.-]{1,31}:(?!:)|www\.)[^\s<>]*+)>", re.IGNORECASE)
-_ADDRESS = re.compile(r"\b(?:href|src|data)\s*=\s*[\"']?([^\s\"']+)", re.IGNORECASE)
-_PLAIN_ANCHOR = re.compile(r"<a href=([\"'])[^\s\"']+\1>")
-_ACTIVE = (
-    "img|image|script|iframe|frame|frameset|object|embed|link|style|meta|base|svg|math|video|audio|source|track|picture"
-    "|form|input|applet|body|template|textarea|plaintext|xmp|noscript|title"
-)
-# What is left of markup too broken to parse, which a renderer may still accept. HTML that opens a line turns off
-# Markdown for the lines after it, their code spans included.
-_REMNANT = re.compile(
-    rf"(?P<tag><(?=(?:{_ACTIVE})(?![\w-])|[!?]|[a-z][\w-]*+\s[^<>]*=\s*+[\"'][^<>]*+<))"
-    r"|^[-*+> \t\d.)]*+(?P<block><)(?=/?[a-z][a-z\d-]*+(?![:.+]))(?!(?:a href=[^<>]*+|b|i|em|strong|sup|sub)> ?[^\s<])"
-    r"|(?P<image>!)(?=\[)(?!(?:\[[\d^, –-]++\])++(?![\[(])|\[no source\](?![\[(]))"
-    r"|(?<=\])(?P<link>\()(?![\w%,.]++(?: [\w%,.]++)++\))",
-    re.IGNORECASE | re.MULTILINE,
-)
-_DEFUSED = {"tag": "&lt;", "block": "&lt;", "image": "", "link": " ("}
-_TAG_NAME = re.compile(r"(?<![\\`\x01])<([a-z][a-z\d-]*+) ?/?>(?![<`\x01])", re.IGNORECASE)
+# Chinese or Japanese text follows an address with no space. After a slash or "=", it is part of the address.
+_TEXT_AFTER_URL = re.compile(r"(?<=[!-.0-<>-^`-~])[^\x00-\u2fff]++$")
 _ILLUSTRATION = re.compile(
     r"https?://(?:localhost|127(?:\.\d{1,3}){3}|0\.0\.0\.0|(?:[a-z\d-]++\.)*?example\.(?:com|net|org))"
-    r"(?::\d{1,5})?(?:/.*)?|(?!www\.)\w[\w./-]*+",
+    r"(?::\d{1,5})?(?:/.*)?"
+    r"|(?!www\.)\w[\w./-]*+",
     re.IGNORECASE,
 )
+_USER_NAME_OR_BACKSLASH = re.compile(r"[^/]*//[^/]*[@\\]")
+_MARKDOWN_SYNTAX = re.compile(r"[\s\\<>\[\]`|]")
+
+# These two blank out markup so that its digits and words are not taken for a claim. What is safe to show is decided by
+# the parser, in `sanitize`.
+LINK_TARGET = re.compile(
+    r"(?<=\])\(\s*+(?:<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?:\s++(?:\"[^\"\n]{0,300}\"|'[^'\n]{0,300}'))?\s*+\)"
+)
+TAG = re.compile(r"</?[a-z][a-z\d-]*+(?:[\s/][^<>]*+)?>", re.IGNORECASE)
 
 
 def written_urls(text: str) -> Iterator[tuple[int, str]]:
     """Each address in the text with its position, less the punctuation or the Chinese that follows it."""
     for match in _URL.finditer(text):
-        url = re.sub(r"(?<=[!-.0-<>-^`-~])[^\x00-\u2fff]++$", "", match[0])
+        url = _TEXT_AFTER_URL.sub("", match[0])
         yield match.start(), url.rstrip(".,;:!?'*_~\\") or url
 
 
@@ -61,98 +52,54 @@ def is_illustration(url: str) -> bool:
     return _ILLUSTRATION.fullmatch(url) is not None
 
 
+def markdown_url(url: str) -> str:
+    """The same address, with the characters that Markdown would act on percent-encoded."""
+    return _MARKDOWN_SYNTAX.sub(lambda match: quote(match[0]), url)
+
+
 def unretrieved(url: str) -> Flag:
     return Flag("url", url, "this address was not retrieved")
 
 
-def _loading(markup: str) -> Flag:
-    return Flag("url", markup, "images and HTML are not allowed in a report")
+class Addresses:
+    """The addresses of a report's sources, under any spelling."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources: dict[str, list[Source]] = {}
+        for source in sources:
+            key = _key(source.url)
+            if key:
+                self._sources.setdefault(key, []).append(source)
+
+    def numbers(self, url: str) -> list[int]:
+        """The numbers of the sources at this address."""
+        return [source.n for source in self._sources.get(_key(url), ())]
+
+    def as_retrieved(self, url: str) -> str:
+        """A source's address as it was retrieved, with this spelling's fragment. "" if it is no source's."""
+        sources = self._sources.get(_key(url))
+        if not sources:
+            return ""
+        retrieved = markdown_url(sources[0].url)
+        if "#" not in url:
+            return retrieved
+        return f"{retrieved.partition('#')[0]}#{markdown_url(url.partition('#')[2])}"
+
+    def foreign(self, prose: str) -> Iterator[tuple[int, str]]:
+        """Each address in the text that was not retrieved, with its position."""
+        for start, url in written_urls(prose):
+            # A source's address may itself end in what looks like punctuation.
+            untrimmed = _URL.match(prose, start)
+            if not self.numbers(url) and not (untrimmed and self.numbers(untrimmed[0])):
+                yield start, url
 
 
 def _key(url: str) -> str:
+    """The same text for every spelling of one address, or "" for what is no web address."""
     url = url.strip("<>").replace("&amp;", "&")
-    url = url if "://" in url else f"https://{url}"
-    # A browser reads a backslash or a user name differently from the parser here.
-    return urls.canonical(url) if urls.tidy(url) and not re.match(r"[^/]*//[^/]*[@\\]", url) else ""
-
-
-class Addresses:
-    def __init__(self, sources: Sequence[Source]) -> None:
-        self._numbers: dict[str, list[int]] = {}
-        for source in sources:
-            if key := _key(source.url):
-                self._numbers.setdefault(key, []).append(source.n)
-
-    def numbers(self, url: str) -> list[int]:
-        """The sources at this address."""
-        return self._numbers.get(_key(url), [])
-
-    def mismatch(self, label: str, url: str) -> tuple[Flag, ...]:
-        """What is wrong with giving this address for a link's text or a citation."""
-        if not (numbers := self.numbers(url)):
-            return (unretrieved(url),)
-        cited = next(citations(label), None)
-        if cited and not (cited.among(numbers) and cited.exists(numbers)):
-            return (Flag("citation", f"{label}({url})", f"this is the address of source {numbers[0]}"),)
-        return ()
-
-    def links(self, text: str) -> Iterator[Edit]:
-        for match in LINK.finditer(prose(text)):
-            image, label, url = match[1], text[match.start(2) : match.end(2)], text[match.start(3) : match.end(3)]
-            if next(citations(f"[{label}]"), None) and re.fullmatch(r"[^\[\]]+", label):
-                label = f"! [{label}]" if image else f"[{label}]"
-            elif not label.strip():
-                label = NO_LINK
-            if flags := (_loading(url),) if image else self.mismatch(label, url):
-                yield Edit(match.start(), match.end(), label, flags)
-
-    def definitions(self, text: str) -> Iterator[Edit]:
-        shown, removed = prose(text), set()
-        for match in DEFINITION.finditer(shown):
-            # A label that is also a citation would make an image of "Yes![1]".
-            if not self.numbers(match[2]) or not re.match(r"(?i)(?!no\s+source)[^\W\d]", match[1]):
-                removed.add(match[1].casefold())
-                yield Edit(match.start(), match.end(), "", (unretrieved(match[2]),))
-        for match in _BY_LABEL.finditer(shown):
-            if (match[2] or match[1]).casefold() in removed:
-                label = text[match.start(1) : match.end(1)]
-                yield Edit(match.start(), match.end(), f"[{label}]" if label.isdigit() else label)
-
-    def tags(self, text: str) -> Iterator[Edit]:
-        removed: set[str] = set()
-        for match in TAG.finditer(prose(text)):
-            name, address = match[2].lower(), _ADDRESS.search(match[3])
-            if match[1] and name in removed:
-                removed.remove(name)
-                yield Edit(match.start(), match.end(), "")
-            elif "=" in match[3] and not (address and _PLAIN_ANCHOR.fullmatch(match[0]) and self.numbers(address[1])):
-                removed.add(name)
-                flag = unretrieved(address[1]) if address and not self.numbers(address[1]) else _loading(match[0])
-                yield Edit(match.start(), match.end(), "", (flag,))
-
-    def foreign(self, shown: str) -> Iterator[tuple[int, int, str]]:
-        """Where the prose has an address that was not retrieved, and the address."""
-        found = [(match.start(), match.end(), match[1]) for match in _AUTOLINK.finditer(shown)]
-        found += [(start, start + len(url), url) for start, url in written_urls(shown)]
-        for start, end, url in found:
-            whole = _URL.match(shown, start)
-            if not self.numbers(url) and not (whole and self.numbers(whole[0])):
-                yield start, end, url
-
-    def bare(self, text: str) -> Iterator[Edit]:
-        return (Edit(start, end, NO_LINK, (unretrieved(url),)) for start, end, url in self.foreign(prose(text)))
-
-    def remnants(self, text: str) -> Iterator[Edit]:
-        """A tag with no attributes that nothing closes is only being named, so it becomes code."""
-        shown = prose(text)
-        closed = {tag[2].lower() for tag in TAG.finditer(shown) if tag[1]}
-        for match in _REMNANT.finditer(shown):
-            kind = str(match.lastgroup)
-            target = LINK_TARGET.match(shown, match.start()) if kind == "link" else None
-            start, end = match.span(kind)
-            tag = _TAG_NAME.match(shown, start)
-            if tag and tag[1].lower() not in closed:
-                yield Edit(start, tag.end(), f"`{tag[0]}`")
-            elif not (target and self.numbers(target[1])):
-                markup = tag[0] if tag else text[start : start + 40].partition("\n")[0]
-                yield Edit(start, end, _DEFUSED[kind], (_loading(markup),))
+    if "://" not in url:
+        url = f"https://{url}"
+    # A browser finds a different host in these than the parser here does.
+    if _USER_NAME_OR_BACKSLASH.match(url) or not urls.tidy(url):
+        return ""
+    return urls.canonical(url)

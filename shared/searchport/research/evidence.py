@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
 
-from searchport.citations import Source
+from searchport.citations.drafts import Source
 from searchport.errors import PageError, PageFailure, SearchportError, StoreError
 from searchport.jobs.step import Step
 from searchport.links.targets import Links

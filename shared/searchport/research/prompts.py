@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from searchport.citations import Source
+from searchport.citations.drafts import Source
 from searchport.providers.models import Prompt
 from searchport.providers.query import shortened
 from searchport.util.text import one_line

@@ -4,7 +4,8 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from searchport.citations import Source, check
+from searchport.citations.checking import check
+from searchport.citations.drafts import Source
 from searchport.util.text import clip, one_line, safe
 
 Report = dict[str, Any]

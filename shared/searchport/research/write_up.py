@@ -2,7 +2,7 @@
 
 from searchport.access.budget import Budget
 from searchport.access.prices import Prices
-from searchport.citations import Source
+from searchport.citations.drafts import Source
 from searchport.errors import BudgetError, NoAnswer
 from searchport.jobs.records import COMPLETED, FAILED, PARTIAL
 from searchport.jobs.step import End, Step

@@ -4,56 +4,92 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from searchport.citations.addresses import LINK_TARGET, TAG
-from searchport.citations.drafts import MARK
+from searchport.citations.drafts import ANY_MARK
 from searchport.util.text import CJK
 
 # A page's own reference numbers, which are no part of what it says.
-FOOTNOTE = r"\\?\[\^?\d{1,3}(?:(?:, |[-–])\d{1,3}){0,20}\\?\]"
+FOOTNOTE = r"\[\^?\d{1,3}(?:(?:, |[-–])\d{1,3}){0,20}\\?\]"
 
 _QUOTED = re.compile(
     r"„[^„“”\"]++[“”\"]|“[^“”]++”|«[^«»]++»|»[^«»]++«|「[^「」]++」|『[^『』]++』|＂[^＂]++＂"
+    # After a letter or a digit, a straight mark closes a quotation or means inches.
     r"|(?<![A-Za-z\d])[\"“](?!\s)[^\"“”]++[\"”]"
+    # Single marks need two words inside them, and one within a word is an apostrophe.
     r"|(?<![^\s(])['‘](?=[^\W\d]\w*+ \w)(?:[^'‘’]|(?<=\w)['’](?=\w))++['’]"
 )
 _WORD = re.compile(rf"[{CJK}]|\d+(?:[.,]\d+)*|[^\W\d_{CJK}]+|[%$€£]")
-_IGNORED = re.compile(rf"{MARK}|{FOOTNOTE}|[*\u00ad]")
-# An editor's bracket takes the rest of its word with it, as in "[T]he".
+_MARK_OR_FOOTNOTE = re.compile(rf"{ANY_MARK}|{FOOTNOTE}")
+# An ellipsis or an editor's bracket. The bracket takes the rest of its word with it, as in "[T]he".
 _OMISSION = re.compile(r"\. ?\. ?\.|…|⋯|(?:(?<![A-Za-z])[A-Za-z]++)?\[[^\[\]]*+\][A-Za-z]*+")
-_COMPOUND = re.compile(r"\W(?:no-)?([a-z\d]++(?:-[a-z\d]++){0,2})[.,]?\W", re.IGNORECASE)
-_LINK_TEXT = re.compile(rf"\[([^\[\]]*+)\]{LINK_TARGET.pattern}")
+_COINED_TERM = re.compile(r"\W(?:no-)?([a-z\d]++(?:-[a-z\d]++){0,2})[.,]?\W", re.IGNORECASE)
+_LINK = re.compile(rf"\[([^\[\]]*+)\]{LINK_TARGET.pattern}")
 
 
-def quoted(text: str) -> Iterator[tuple[int, int]]:
+@dataclass(frozen=True)
+class Quotation:
+    # The words of each stretch between its omissions and insertions.
+    pieces: tuple[tuple[str, ...], ...]
+    # The parts of a single coined term such as "lock-free" or "no-lock". Anything longer has none.
+    term_parts: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    def parse(cls, written: str) -> "Quotation":
+        pieces = (words(normalized(piece)) for piece in _OMISSION.split(_without_markup(written)))
+        term = _COINED_TERM.fullmatch(written)
+        parts = term[1].split("-") if term else []
+        return cls(tuple(filter(None, pieces)), tuple(words(normalized(part)) for part in parts))
+
+    @property
+    def word_count(self) -> int:
+        return sum(map(len, self.pieces))
+
+
+def spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where the text has quotations, with their quotation marks."""
     return (match.span() for match in _QUOTED.finditer(text))
 
 
-def wording(text: str) -> str:
-    """The words, each between spaces, so that a part of a word or a number matches nothing."""
-    plain = unicodedata.normalize("NFKC", html.unescape(_unmarked(text))).casefold()
-    return f" {' '.join(_WORD.findall(plain))} "
+def normalized(text: str) -> str:
+    """The text without markup, letter case, entities or typographic variants."""
+    return unicodedata.normalize("NFKC", html.unescape(_without_markup(text))).casefold()
 
 
-def pieces(quotation: str) -> tuple[str, ...]:
-    """The wording of each stretch between the quotation's omissions and insertions."""
-    return tuple(words for part in _OMISSION.split(_unmarked(quotation)) if (words := wording(part)).strip())
+def words(normalized_text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(normalized_text))
 
 
-def term_words(quotation: str) -> list[str]:
-    """The wording of each part of a single coined term such as "lock-free" or "no-lock". Anything longer has none."""
-    term = _COMPOUND.fullmatch(quotation)
-    return [wording(word) for word in term[1].split("-")] if term else []
+def find(wanted: tuple[str, ...], normalized_text: str, start: int = 0) -> int | None:
+    """The end of the first place, from `start` on, where the text has these whole words in a row."""
+    # Only the surroundings of the rarest word are split into words, which is the slow part on a long page.
+    longest = sorted(set(wanted), key=len, reverse=True)[:5]
+    anchor = min(longest, key=normalized_text.count)
+    # Room for far more punctuation and spacing than there are letters, as in a padded table.
+    reach = 4 * sum(map(len, wanted)) + 200
+    needle = f" {' '.join(wanted)} "
+
+    position = normalized_text.find(anchor, start)
+    while position >= 0:
+        window_start = max(start, position - reach)
+        found = list(_WORD.finditer(normalized_text, window_start, position + 3 * reach))
+        # The window's edges may cut a word in two, and "never" must not be found as "ever".
+        if window_start > start:
+            found = found[1:]
+        if position + 3 * reach < len(normalized_text):
+            found = found[:-1]
+        haystack = f" {' '.join(match[0] for match in found)} "
+        index = haystack.find(needle)
+        if index >= 0:
+            last_word = haystack.count(" ", 0, index) + len(wanted) - 1
+            return found[last_word].end()
+        position = normalized_text.find(anchor, position + 2 * reach)
+    return None
 
 
-def contains(words: str, parts: tuple[str, ...]) -> bool:
-    position = 0
-    for part in parts:
-        if (position := words.find(part, position)) < 0:
-            return False
-        position += len(part) - 1
-    return True
-
-
-def _unmarked(text: str) -> str:
-    return _IGNORED.sub("", TAG.sub("", _LINK_TEXT.sub(r"\1", text)))
+def _without_markup(text: str) -> str:
+    text = _LINK.sub(r"\1", text)
+    text = TAG.sub("", text)
+    text = _MARK_OR_FOOTNOTE.sub("", text)
+    return text.replace("*", "").replace("\u00ad", "")

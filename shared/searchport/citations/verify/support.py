@@ -1,148 +1,139 @@
 """Marking the quotations, figures and addresses in code that a claim's sources do not contain."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
-from searchport.citations.addresses import LINK_TARGET, Addresses, is_illustration, unretrieved, written_urls
-from searchport.citations.drafts import FENCED, NO_LINK, SPAN, UNVERIFIED, Edit, Flag, Source, edited, prose
+from searchport.citations.addresses import Addresses, is_illustration, unretrieved, written_urls
+from searchport.citations.drafts import NO_LINK, UNVERIFIED, Edit, Flag, Source, apply_edits
+from searchport.citations.markup import IN_FENCE, IN_SPAN, prose
 from searchport.citations.verify import figures, quotations
-from searchport.citations.verify.claims import CITED, Block, Claims
-from searchport.util.text import one_line
+from searchport.citations.verify.blocks import Block, Cited
+from searchport.citations.verify.claims import CITED, Claims
+from searchport.citations.verify.facts import Figure
+from searchport.citations.verify.quotations import Quotation
+from searchport.citations.verify.source_text import SourceText
 
-_NOT_EVIDENCE = re.compile(rf"{LINK_TARGET.pattern}|https?://[!-~]+|{quotations.FOOTNOTE}")
-_CODE = re.compile(f"{SPAN}+|{FENCED}+")
+_LINE_OF_CODE = re.compile(f"{IN_SPAN}+|{IN_FENCE}+")
+_CITATIONS = re.compile(f"{CITED}+")
+# What follows a figure within its word, as in "64-bit" or "$7/month", and any emphasis that closes round it.
 _REST_OF_WORD = re.compile(r"(?:[-/–'’]?[$€£¥]?[A-Za-zÀ-ɏ\d]|[.,:]\d){0,40}(?:[*_`]{1,3}(?!\w))?")
+# A block quote that is the writer's own aside: "[!NOTE]", "**Note:**" or "Note:".
 _CALLOUT = re.compile(r"\s*+(?:\[!\w+\]|\*\*[^*\n]{1,30}(?:[:：]\*\*|\*\*[:：])|(?:Note|Hinweis|注意?)[:：])")
 _ATTRIBUTION = re.compile(rf"(?:\n *+|(?<=[.!?。{CITED}]) ?)(?:[—–―]|--)[^\n]{{0,120}}\Z")
-_CITED_RUN = re.compile(f"{CITED}+")
 # Up to this many words in quotation marks are a term, which may as well be the question's.
 _TERM_WORDS = 3
 
 
-class _Text:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._said: dict[tuple[str, ...], bool] = {}
-
-    def says(self, parts: tuple[str, ...]) -> bool:
-        if parts not in self._said:
-            self._said[parts] = quotations.contains(self.wording, parts)
-        return self._said[parts]
-
-    def has_term(self, words: list[str]) -> bool:
-        return bool(words) and all(self.says((word,)) for word in words)
-
-    @cached_property
-    def addresses(self) -> frozenset[str]:
-        return frozenset(url.rstrip("/") for _, url in written_urls(self._text.replace("\\", "")))
-
-    @cached_property
-    def facts(self) -> frozenset[figures.Fact]:
-        return figures.stated(_NOT_EVIDENCE.sub(" ", self._text).replace("\n", " \x00"))
-
-    @cached_property
-    def wording(self) -> str:
-        return quotations.wording(self._text)
-
-    @cached_property
-    def line(self) -> str:
-        return one_line(self._text)
-
-
 class Support:
-    def __init__(self, sources: Sequence[Source], question: str, addresses: Addresses) -> None:
-        self._texts = {source.n: _Text(f"{source.title}\n\n{source.text}") for source in sources}
-        self._question, self._addresses = _Text(question), addresses
+    """What a report's claims may rest on."""
+
+    def __init__(self, sources: Sequence[Source], question: str, background: str, addresses: Addresses) -> None:
+        self._sources = {source.n: SourceText(f"{source.title}\n\n{source.text}") for source in sources}
+        self._question = SourceText(question)
+        self._background = SourceText(background)
+        self._addresses = addresses
 
     def claims(self, text: str) -> Claims:
-        return Claims(text, self._texts.keys(), self._addresses)
+        return Claims(text, self._sources.keys(), self._addresses)
 
-    def corrections(self, text: str) -> Iterator[Edit]:
-        claims, shown = self.claims(text), prose(text)
+    def mark_unsupported(self, text: str) -> Iterator[Edit]:
+        claims = self.claims(text)
         for block in claims.blocks:
-            yield from self._code(text, shown, block)
+            yield from self._addresses_in_code(text, block)
             if block.kind != "code":
                 yield from self._figures(text, claims.words, block)
                 yield from self._quotations(text, claims.words, block)
 
-    def illustrations(self, text: str) -> Iterator[Edit]:
-        """Turns an address into code, where it is no link to the web and its source gives it."""
-        found = [each for each in self._addresses.foreign(prose(text)) if is_illustration(each[2])]
-        blocks = self.claims(text).blocks if found else []
-        for start, end, url in found:
-            block = blocks[bisect_right(blocks, start, key=lambda block: block.start) - 1]
-            if self._illustrates(url, block.sources_at(start)):
+    def illustrations_as_code(self, text: str) -> Iterator[Edit]:
+        """Turns an address into code, where it is no link to the web and the sentence's source gives it."""
+        found = [(start, url) for start, url in self._addresses.foreign(prose(text)) if is_illustration(url)]
+        if not found:
+            return
+        claims = self.claims(text)
+        for start, url in found:
+            is_link_target = text.endswith(("](", "](<", "]: "), 0, start)
+            if is_link_target or not self._illustrates(url, claims.block_at(start).sources_at(start)):
+                continue
+            end = start + len(url)
+            if text.endswith("<", 0, start) and text.startswith(">", end):
+                yield Edit(start - 1, end + 1, f"`{url}`")
+            else:
                 yield Edit(start, end, f"`{url}`")
 
-    def _illustrates(self, url: str, cited: frozenset[int] | None) -> bool:
-        return is_illustration(url) and any(url.rstrip("/") in each.addresses for each in self._behind(cited))
+    def _illustrates(self, url: str, cited: Cited) -> bool:
+        return is_illustration(url) and any(each.has_address(url) for each in self._texts(cited))
 
-    def _behind(self, cited: frozenset[int] | None) -> list[_Text]:
-        return [self._texts[n] for n in cited] if cited else [*self._texts.values(), self._question]
+    def _texts(self, cited: Cited) -> list[SourceText]:
+        """The cited sources, or for a sentence that cites none, everything that the model was given."""
+        if cited:
+            return [self._sources[n] for n in cited]
+        return [*self._sources.values(), self._question, self._background]
 
     def _figures(self, text: str, words: str, block: Block) -> Iterator[Edit]:
-        for position, group in _by_word(words[block.start : block.end]):
+        for word_end, group in _figures_by_word(words[block.start : block.end]):
             flags = []
             for figure in group:
-                start, end = block.start + figure.start, block.start + figure.end
+                start = block.start + figure.start
+                end = block.start + figure.end
                 cited = None if figure.in_name else block.sources_at(start)
-                if not any(figure.among(each.facts) for each in self._behind(cited)):
+                # A report restates its question, as in "For a 20 km commute, ... [1]".
+                if not any(each.has_figure(figure) for each in [*self._texts(cited), self._question]):
                     flags.append(Flag("figure", text[start:end], _reason(cited)))
-            yield from _mark(text, block.start + position, *flags)
+            yield from _mark(text, block.start + word_end, *flags)
 
     def _quotations(self, text: str, words: str, block: Block) -> Iterator[Edit]:
-        for start, end in _quoted(words, block):
-            blanks = (Edit(*run.span(), " ") for run in _CITED_RUN.finditer(words[start:end]))
-            parts = quotations.pieces(edited(text[start:end], blanks)[0])
+        for start, end in _quotation_spans(words, block):
+            gaps = (Edit(run.start(), run.end(), " ") for run in _CITATIONS.finditer(words[start:end]))
+            without_citations, _ = apply_edits(text[start:end], gaps)
+            quotation = Quotation.parse(without_citations)
             cited = block.sources_at(end - 1)
-            is_term = len("".join(parts).split()) <= _TERM_WORDS
-            texts = self._behind(cited) + [self._question] * is_term
-            term = quotations.term_words(text[start:end])
-            if not any(each.says(parts) or each.has_term(term) for each in texts):
+            texts = self._texts(cited)
+            if quotation.word_count <= _TERM_WORDS:
+                texts.append(self._question)
+            if not any(each.has_quotation(quotation) for each in texts):
                 yield from _mark(text, end, Flag("quotation", text[start:end], _reason(cited)))
 
-    def _code(self, text: str, shown: str, block: Block) -> Iterator[Edit]:
+    def _addresses_in_code(self, text: str, block: Block) -> Iterator[Edit]:
         """An address stays in a line of code only when the source has that line, or gives it as an illustration."""
-        for run in _CODE.finditer(shown, block.start, block.end):
-            code = text[run.start() : run.end()]
-            cited = block.sources_at(run.start())
+        for line in _LINE_OF_CODE.finditer(prose(text), block.start, block.end):
+            code = text[line.start() : line.end()]
+            cited = block.sources_at(line.start())
             foreign = [
-                (start, url)
+                (line.start() + start, url)
                 for start, url in written_urls(code)
-                if not (self._addresses.numbers(url) or self._illustrates(url, cited))
+                if not self._addresses.numbers(url) and not self._illustrates(url, cited)
             ]
-            line = one_line(code.strip("`"))
-            if foreign and not any(line in each.line for each in self._behind(cited)):
+            # A fenced line includes the markers of the block quote that it stands in.
+            if foreign and not any(each.has_code(code.lstrip("> ").strip("`")) for each in self._texts(cited)):
                 for start, url in foreign:
-                    yield Edit(run.start() + start, run.start() + start + len(url), NO_LINK, (unretrieved(url),))
+                    yield Edit(start, start + len(url), NO_LINK, (unretrieved(url),))
 
 
-def _quoted(words: str, block: Block) -> list[tuple[int, int]]:
+def _quotation_spans(words: str, block: Block) -> list[tuple[int, int]]:
     """A block quote is one quotation, less its attribution, unless it is a callout or sets off its own."""
     text = words[block.start : block.end]
-    spans = list(quotations.quoted(text))
+    spans = list(quotations.spans(text))
     if block.kind == "quote" and not _CALLOUT.match(text):
         body = _ATTRIBUTION.sub("", text).rstrip(f" \n.。{CITED}")
-        if body.strip() and 2 * sum(end - start for start, end in spans) < len(body.strip()):
+        chars_in_marks = sum(end - start for start, end in spans)
+        if 2 * chars_in_marks < len(body.strip()):
             spans = [(len(body) - len(body.lstrip()), len(body))]
     return [(block.start + start, block.start + end) for start, end in spans]
 
 
-def _by_word(text: str) -> Iterator[tuple[int, list[figures.Figure]]]:
+def _figures_by_word(text: str) -> Iterator[tuple[int, list[Figure]]]:
     """Where each word with figures in it ends, and its figures: "40-45%" has two, and takes one mark."""
-    end = 0
-    group: list[figures.Figure] = []
-    for figure in sorted(figures.claimed(text), key=lambda figure: figure.start):
-        if group and figure.start >= end:
-            yield end, group
+    word_end = 0
+    group: list[Figure] = []
+    for figure in figures.claimed(text):
+        if group and figure.start >= word_end:
+            yield word_end, group
             group = []
         rest = _REST_OF_WORD.match(text, figure.end)
-        end = rest.end() if rest else figure.end
+        word_end = rest.end() if rest else figure.end
         group.append(figure)
     if group:
-        yield end, group
+        yield word_end, group
 
 
 def _mark(text: str, position: int, *flags: Flag) -> Iterator[Edit]:
@@ -150,5 +141,7 @@ def _mark(text: str, position: int, *flags: Flag) -> Iterator[Edit]:
         yield Edit(position, position, f" {UNVERIFIED}", flags)
 
 
-def _reason(cited: frozenset[int] | None) -> str:
-    return f"not in source {' or '.join(map(str, sorted(cited)))}" if cited else "not in any source"
+def _reason(cited: Cited) -> str:
+    if not cited:
+        return "not in any source"
+    return f"not in source {' or '.join(map(str, sorted(cited)))}"
