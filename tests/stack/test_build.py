@@ -27,7 +27,7 @@ def test_sam_validates_the_template():
 @pytest.mark.parametrize("architecture", ELF_MACHINES)
 def test_every_binary_in_the_layer_is_for_the_chosen_processor(architecture):
     binaries = list(built(architecture).rglob("*.so"))
-    assert {"pydantic_core", "lxml", "pypdfium2_raw"} <= {each.parent.name for each in binaries}
+    assert {"pydantic_core", "pypdfium2_raw", "liteparse", "anydoc"} <= {each.parent.name for each in binaries}
     assert {each.read_bytes()[18] for each in binaries} == {ELF_MACHINES[architecture]}
 
 
@@ -39,7 +39,7 @@ def test_every_module_has_bytecode_that_does_not_go_by_timestamps(layer):
 
 
 def test_the_layer_is_well_inside_lambdas_250_mb_and_the_functions_are_a_few_lines(layer):
-    assert sum(each.stat().st_size for each in layer.rglob("*")) < 150_000_000
+    assert sum(each.stat().st_size for each in layer.rglob("*")) < 200_000_000
     for function in ("EndpointFunction", "JobFunction"):
         assert [each.name for each in (built("arm64") / function).rglob("*.py")] == ["app.py"]
 

@@ -6,12 +6,20 @@ import pytest
 
 from searchport.cli.setup import DEFAULT_STACK
 from searchport.jobs.worker import STEP_SECONDS
+from searchport.providers.registry import SEARCHERS
 from searchport.settings import Settings
 from searchport.tools.catalog import TOOLS
 from tests.support.reference import ROOT
 from tests.support.template import of_type, source, translated
 
-EVERYTHING = {"Monitoring": "true", "AgentCore": "true", "BedrockModel": "us.vendor.model-v1:0", "OAuth": "true"}
+DOMAIN = {"DomainName": "search.example.com", "CertificateArn": "arn:aws:acm:us-east-1:123456789012:certificate/a1"}
+BUDGET = {"MonthlyBudgetUsd": "40", "AlertEmail": "ops@example.com"}
+PAID_SERVICES = {
+    "AgentCore": "true",
+    "BedrockModel": "us.vendor.model-v1:0",
+    "BedrockRerankModel": "vendor.rerank-v1:0",
+}
+EVERYTHING = {"Monitoring": "true", "OAuth": "true"} | PAID_SERVICES | DOMAIN | BUDGET
 FREE_WHILE_IDLE = {
     "AWS::ApiGatewayV2::Api",
     "AWS::ApiGatewayV2::Stage",
@@ -132,8 +140,59 @@ def test_each_role_has_only_the_actions_that_its_code_uses():
 
 def test_paid_aws_services_are_allowed_only_when_turned_on():
     search = "bedrock-agentcore:InvokeWebSearch"
-    assert actions("EndpointRole", **EVERYTHING) - actions("EndpointRole") == {search}
-    assert actions("JobRole", **EVERYTHING) - actions("JobRole") == {search, "bedrock:InvokeModel"}
+    for role in ("EndpointRole", "JobRole"):
+        assert actions(role, **EVERYTHING) - actions(role) == {search, "bedrock:InvokeModel"}
+
+
+def test_the_endpoint_may_call_the_reranker_but_not_the_research_model():
+    (allowed,) = [each for each in statements("EndpointRole", **EVERYTHING) if each["Action"] == "bedrock:InvokeModel"]
+    assert allowed["Resource"]["Fn::Sub"].endswith("::foundation-model/vendor.rerank-v1:0")
+
+
+def test_agentcore_is_allowed_in_the_region_that_it_is_called_in():
+    parameters = {"AgentCore": "true", "AgentCoreRegion": "eu-west-1"}
+    assert environment(**parameters)["SEARCH_AGENTCORE_REGION"] == "eu-west-1"
+    assert ":bedrock-agentcore:eu-west-1:" in json.dumps(statements("EndpointRole", **parameters))
+
+
+def test_one_parameter_sizes_both_functions():
+    assert [each["MemorySize"] for each in functions().values()] == ["1769"] * 2
+    assert [each["MemorySize"] for each in functions(MemorySize="1024").values()] == ["1024"] * 2
+    assert source()["Parameters"]["MemorySize"]["MinValue"] == 1024
+
+
+def test_a_domain_is_mapped_at_the_root_and_becomes_the_url():
+    template = translated(**DOMAIN)
+    (domain,) = of_type(template, "AWS::ApiGatewayV2::DomainName").values()
+    (mapping,) = of_type(template, "AWS::ApiGatewayV2::ApiMapping").values()
+    (stage,) = of_type(template, "AWS::ApiGatewayV2::Stage")
+    assert domain["DomainNameConfigurations"][0]["CertificateArn"] == DOMAIN["CertificateArn"]
+    assert mapping == {"ApiId": {"Ref": "Api"}, "DomainName": {"Ref": "Domain"}, "Stage": {"Ref": stage}}
+    assert template["Outputs"]["McpUrl"]["Value"] == {"Fn::Sub": "https://search.example.com/mcp"}
+    assert template["Outputs"]["DirectMcpUrl"]["Value"] == translated()["Outputs"]["McpUrl"]["Value"]
+
+
+def test_a_permissions_boundary_is_on_every_role_or_on_none():
+    boundary = "arn:aws:iam::123456789012:policy/boundary"
+    for parameters, expected in (({"PermissionsBoundary": boundary}, boundary), ({}, None)):
+        roles = of_type(translated(**EVERYTHING, **parameters), "AWS::IAM::Role")
+        assert [role.get("PermissionsBoundary") for role in roles.values()] == [expected] * 3
+
+
+def test_a_budget_mails_its_address_and_so_do_the_alarms():
+    (budget,) = of_type(translated(**BUDGET), "AWS::Budgets::Budget").values()
+    assert budget["Budget"]["BudgetLimit"] == {"Amount": "40", "Unit": "USD"}
+    for notification in budget["NotificationsWithSubscribers"]:
+        assert notification["Subscribers"] == [{"SubscriptionType": "EMAIL", "Address": "ops@example.com"}]
+    assert not of_type(translated(**BUDGET), "AWS::SNS::Subscription")
+    (subscription,) = of_type(translated(**BUDGET, Monitoring="true"), "AWS::SNS::Subscription").values()
+    assert subscription["Endpoint"] == "ops@example.com"
+
+
+@pytest.mark.parametrize(("given", "missing"), [("DomainName", "CertificateArn"), ("MonthlyBudgetUsd", "AlertEmail")])
+def test_half_of_a_pair_of_parameters_is_refused(given, missing):
+    with pytest.raises(ValueError, match=f"{given} needs {missing}"):
+        translated(**{given: EVERYTHING[given]})
 
 
 @pytest.mark.parametrize("role", ["EndpointRole", "JobRole", "MachineRole"])
@@ -150,6 +209,7 @@ def test_a_first_deploy_has_nothing_to_ask():
         False,
         "CAPABILITY_IAM",
     )
+    assert deploy["template_file"] == ".aws-sam/build/template.yaml"
     assert all("Default" in parameter for parameter in source()["Parameters"].values())
 
 
@@ -158,11 +218,31 @@ def test_the_docs_name_every_parameter():
     assert [name for name in source()["Parameters"] if f"`{name}`" not in page] == []
 
 
-def test_a_parameter_that_would_break_every_call_is_refused_at_deploy():
-    def allowed(name, value):
-        return re.fullmatch(source()["Parameters"][name]["AllowedPattern"], value) is not None
+PROVIDER_NAMES = [name for searcher in SEARCHERS for name in (searcher.name, *searcher.aliases)]
 
-    assert all(allowed("Tools", value) for value in ("", "all", "chatgpt", "search, scrape", *TOOLS))
-    assert all(allowed("AllowedOrigins", value) for value in ("", "https://a.example,http://localhost:3000/"))
-    assert not any(allowed("Tools", value) for value in ("serach", "all,search"))
-    assert not any(allowed("AllowedOrigins", value) for value in ("*", "app.example", "https://*.example"))
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("Tools", ["all", "chatgpt", "search, scrape", *TOOLS], ["serach", "all,search", "searchscrape"]),
+        (
+            "AllowedOrigins",
+            ["https://a.example,http://localhost:3000/", "chrome-extension://abc", "http://[::1]:3000"],
+            ["*", "app.example", "https://*.example", "http://[::1"],
+        ),
+        (
+            "ProviderOrder",
+            ["Serper, Tavily", "serper+brave", '["serper", "exa"]', *PROVIDER_NAMES],
+            ["serper,tavilly", "serperexa", "serper.exa", "serper],exa", "openrouter", "auto"],
+        ),
+        ("AgentCoreRegion", ["us-east-1", "us-gov-west-1"], ["US East"]),
+        ("DomainName", ["search.example.com"], ["https://search.example.com", "search.example.com/mcp", "search"]),
+        ("CertificateArn", [DOMAIN["CertificateArn"]], ["a1"]),
+        ("PermissionsBoundary", ["arn:aws:iam::aws:policy/PowerUserAccess"], ["PowerUserAccess"]),
+        ("AlertEmail", ["first.last+aws@example.co.uk"], ["ops", "a@example.com,b@example.com"]),
+    ],
+)
+def test_a_value_that_could_not_work_is_refused_at_deploy(name, good, bad):
+    pattern = re.compile(source()["Parameters"][name]["AllowedPattern"])
+    assert [value for value in ["", *good] if not pattern.fullmatch(value)] == []
+    assert [value for value in bad if pattern.fullmatch(value)] == []

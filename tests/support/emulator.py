@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.packages import CACHE
+from tests.support.packages import CACHE, install_once
 from tests.support.reference import ROOT
 
 ARCHITECTURE = "x86_64" if platform.machine() == "x86_64" else "arm64"
@@ -38,8 +38,10 @@ def sam(*arguments, cwd=ROOT, variables=None):
 @cache
 def built(architecture=ARCHITECTURE):
     """The folder of artifacts, built as the docs say."""
-    folder = CACHE / "build" / architecture / "artifacts"
-    done = sam("build", "--build-dir", str(folder), *(["--config-env", "x86"] if architecture == "x86_64" else []))
+    # Each of xdist's processes has its own, since a build first empties the folder.
+    folder = CACHE / "build" / os.environ.get("PYTEST_XDIST_WORKER", "main") / architecture / "artifacts"
+    options = ["--config-env", "x86"] if architecture == "x86_64" else []
+    done = sam("build", "--build-dir", str(folder), *options)
     assert done.returncode == 0, done.stdout + done.stderr
     return folder
 
@@ -54,10 +56,8 @@ def python313():
 
 @cache
 def _runtime_client():
-    folder = CACHE / _RUNTIME_CLIENT.replace("==", "-")
-    command = ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", python313(), "--target", str(folder)]
-    subprocess.run([*command, _RUNTIME_CLIENT], check=True)
-    return folder
+    command = ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", python313(), _RUNTIME_CLIENT]
+    return install_once("awslambdaric", lambda folder: [[*command, "--target", folder]])
 
 
 @cache

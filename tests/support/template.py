@@ -89,7 +89,8 @@ def _settled(node, values, conditions):
         return _settled(yes if conditions[condition] else no, values, conditions)
     if isinstance(node.get("Fn::Sub"), str):
         return {"Fn::Sub": re.sub(r"\$\{(\w+)}", lambda name: values.get(name[1], name[0]), node["Fn::Sub"])}
-    return {name: _settled(value, values, conditions) for name, value in node.items()}
+    settled = {name: _settled(value, values, conditions) for name, value in node.items()}
+    return {name: value for name, value in settled.items() if value != _NO_VALUE}
 
 
 def sam_local_variables(**parameters):
