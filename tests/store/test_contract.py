@@ -134,8 +134,7 @@ async def test_a_write_whose_reply_is_lost_does_not_lose_to_itself_or_refund_twi
     assert await store.swap("g", "lease", 1, 10, expect=None)
     await store.add("g", "day", {"a": 10}, 10)
     lose.append(True)
-    with pytest.raises(StoreError):
-        await store.add("g", "day", {"a": -3}, 10)
+    await store.add("g", "day", {"a": -3}, 10)
     assert (await store.get("g", "day")).value == {"a": 7}
 
 

@@ -18,6 +18,7 @@ class TripRule(NamedTuple):
 # A failure that is not listed says nothing about the provider's health.
 TRIP_RULES = {
     Failure.BAD_KEY: TripRule(1, 5 * MINUTE),
+    Failure.BAD_MODEL: TripRule(1, 5 * MINUTE),
     Failure.NO_CREDIT: TripRule(1, 5 * MINUTE),
     Failure.BLOCKED: TripRule(1, 2 * MINUTE),
     Failure.THROTTLED: TripRule(1, 1),

@@ -37,8 +37,8 @@ log = logging.getLogger(__name__)
 
 
 def lane_name(provider: Provider, purpose: str) -> str:
-    """The name of a provider's breaker. It covers the key and the address, so a corrected setting starts afresh."""
-    return f"{provider.name}:{purpose}:{digest(provider.key + provider.base_url)[:8]}"
+    """The name of a provider's breaker. It covers the provider's settings, so a corrected one starts afresh."""
+    return f"{provider.name}:{purpose}:{digest(provider.identity)[:8]}"
 
 
 @dataclass

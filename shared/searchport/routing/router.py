@@ -6,6 +6,7 @@ from typing import TypeVar
 from searchport.call import Call
 from searchport.providers.base import Provider
 from searchport.providers.exchange import Exchange
+from searchport.routing.attempt import Attempt
 from searchport.routing.breaker import CircuitBreaker
 from searchport.routing.context import RequestContext
 from searchport.routing.failover import Failover
@@ -35,13 +36,21 @@ class Router:
         `subject` stands for what is asked, so that one bad query is not taken for an outage. Requests with the
         same `topic` usually take about as long.
         """
-        await self.health.refresh()
-        context = RequestContext(call, policy, subject, topic, self._sender, self.health, self.limiter, self._clock)
+        context = await self._context(call, policy, subject, topic)
         return await Failover(context, routes).run()
 
     async def one(self, call: Call, policy: Policy, provider: Provider, exchange: Exchange[T], subject: str) -> T:
         """Like `first`, for a single request to a single provider."""
         answer = await self.first(call, policy, [Route(provider, [exchange])], subject)
+        return answer.values[0]
+
+    async def probe(self, call: Call, policy: Policy, provider: Provider, exchange: Exchange[T]) -> T:
+        """Sends exactly one request, even during a cooldown, and raises its own `ProviderError` or `BudgetError`.
+
+        It is paid for like any other, and the provider's circuit breaker learns from it.
+        """
+        context = await self._context(call, policy, subject="probe", topic="")
+        answer = await Attempt(context, Route(provider, [exchange])).run()
         return answer.values[0]
 
     def breaker(self, provider: Provider, purpose: str) -> CircuitBreaker:
@@ -51,3 +60,7 @@ class Router:
     def cooldown_left(self, provider: Provider, purpose: str, topic: str = "") -> float:
         """The seconds left of the provider's cooldown, or 0 when it is in service."""
         return self.breaker(provider, purpose).cooldown_left(topic, self._clock())
+
+    async def _context(self, call: Call, policy: Policy, subject: str, topic: str) -> RequestContext:
+        await self.health.refresh()
+        return RequestContext(call, policy, subject, topic, self._sender, self.health, self.limiter, self._clock)

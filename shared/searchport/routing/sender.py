@@ -38,6 +38,10 @@ def read_reply(provider: Provider, exchange: Exchange[T], reply: Reply) -> T:
     raise error
 
 
+def _fallback(exchange: Exchange[T], reply: Reply) -> Exchange[T] | None:
+    return None if 200 <= reply.status < 300 else exchange.fallback(reply)
+
+
 class Sender:
     """The single send path: no request reaches a provider without its price being reserved first."""
 
@@ -84,6 +88,10 @@ class Sender:
         try:
             async with asyncio.timeout(timeout):
                 reply = await self._transport.send(exchange.request, timeout)
+                # The refusal was not billed, and the plainer request is no dearer, so one reservation covers both.
+                if fallback := _fallback(exchange, reply):
+                    exchange = fallback
+                    reply = await self._transport.send(exchange.request, timeout)
             charge = self._billed(exchange, reply, reservation.micros)
             return read_reply(provider, exchange, reply)
         except TimeoutError:

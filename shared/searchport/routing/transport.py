@@ -7,7 +7,7 @@ import json
 import zlib
 from typing import TYPE_CHECKING
 
-from searchport.errors import Failure, ProviderError
+from searchport.errors import Failure, ProviderError, Unreachable
 from searchport.providers.exchange import AwsCall, Http, Reply
 from searchport.util.aws import Aws
 from searchport.util.bodies import ACCEPT_ENCODING, BodyTooLarge, read_body
@@ -71,7 +71,7 @@ class Transport:
             finally:
                 await response.aclose()
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
-            raise ProviderError(Failure.OUTAGE, "could not connect", billed=False) from None
+            raise Unreachable() from None
         except (httpx.InvalidURL, ValueError):
             raise ProviderError(Failure.REFUSED, "it does not make a valid request", billed=False) from None
         except httpx.HTTPError:
@@ -85,7 +85,9 @@ class Transport:
         from botocore import exceptions
 
         try:
-            body = await self._aws.call(request.service, request.operation, request.params, timeout=timeout)
+            body = await self._aws.call(
+                request.service, request.operation, request.params, timeout=timeout, region=request.region
+            )
             status = 200
         except exceptions.ClientError as error:
             fault = error.response["Error"]
@@ -95,8 +97,8 @@ class Transport:
             raise ProviderError(Failure.OUTAGE, "the connection broke") from None
         except exceptions.ParamValidationError:
             raise ProviderError(Failure.REFUSED, "outside the API's limits", billed=False) from None
-        except exceptions.ConnectionError as error:
-            raise ProviderError(Failure.OUTAGE, type(error).__name__, billed=False) from None
+        except exceptions.ConnectionError:
+            raise Unreachable() from None
         except exceptions.BotoCoreError as error:
             # What is left is the client's own set-up: no credentials, an expired sign-in or no Region.
             raise ProviderError(Failure.BAD_KEY, type(error).__name__, billed=False) from None

@@ -5,26 +5,28 @@ for, and a result keeps its rank from one page to the next.
 """
 
 from dataclasses import dataclass, replace
-from itertools import count
 
 from searchport.call import CALL_SECONDS, Call
 from searchport.errors import SearchportError
 from searchport.links.targets import Links
 from searchport.providers.query import Query
+from searchport.providers.results import Result
 from searchport.routing.route import Policy
 from searchport.routing.router import Router
-from searchport.search.cache import SearchCache, Wanted, new_id
-from searchport.search.dispatch import Batch, ask
-from searchport.search.fusion import fuse, identity
-from searchport.search.parallel import fused, merged, together
+from searchport.search.batch import Batch, extended, merged
+from searchport.search.cache import SearchCache
+from searchport.search.dispatch import ask
+from searchport.search.fan_out import ask_all, fan_out
+from searchport.search.fusion import distinct, fuse, not_among
+from searchport.search.paging import Window, placed, query_for_missing
 from searchport.search.selection import ProviderSelector, Selection
-from searchport.search.stored import StoredSearch, goto_links_in, tens
+from searchport.search.stored import StoredSearch
 from searchport.settings import Settings
 from searchport.store.protocol import digest
 from searchport.util.clock import Clock
 
-_WIDEN_WITH = 2
-_AGGREGATED = ("web", "news", "images")
+_RELATED_QUERIES = 2
+_AGGREGATED_TYPES = ("web", "news", "images")
 _OVERDUE_SECONDS = 10.0
 
 
@@ -44,6 +46,8 @@ def search_policy(settings: Settings) -> Policy:
 
 @dataclass(frozen=True)
 class Hit:
+    """A search as one caller got it. It may hold more results than were asked for: a `Window` selects them."""
+
     outcome: StoredSearch
     cached: bool
     # What this caller paid for it, in millionths of a dollar.
@@ -54,133 +58,136 @@ class SearchService:
     def __init__(
         self, selector: ProviderSelector, router: Router, policy: Policy, cache: SearchCache, links: Links, clock: Clock
     ) -> None:
-        self._selector, self._router, self._policy = selector, router, policy
-        self._cache, self._links, self._clock = cache, links, clock
+        self._selector = selector
+        self._router = router
+        self._policy = policy
+        self._cache = cache
+        self._links = links
+        self._clock = clock
 
     async def search(self, call: Call, query: Query, provider: str = "auto", *, fresh: bool = False) -> Hit:
-        call, began, aggregated = call.part(), self._clock(), query.type == "aggregated"
-        choice = self._selector.choose(provider, "web" if aggregated else query.type)
+        """The query's results, from the cache unless `fresh`. `provider` is a name, a list of names or a profile.
 
-        async def run(earlier: StoredSearch | None) -> StoredSearch:
-            if aggregated:
+        Raises `BadInput`, `NoAnswer`, `BudgetError` or `OutOfTime`.
+        """
+        call = call.part()
+        began = self._clock()
+        is_aggregated = query.type == "aggregated"
+        selection = self._selector.choose(provider, "web" if is_aggregated else query.type)
+        query = selection.normalised(query)
+        window = Window.of_query(query)
+
+        async def fetch(earlier: StoredSearch | None) -> StoredSearch:
+            if is_aggregated:
                 return await self._aggregate(call, query, provider, fresh)
-            return self._outcome(query, await self._extend(call, query, choice, earlier), earlier)
+            return await self._extend(call, query, selection, earlier)
 
-        # An aggregated search is made of three that are cached by themselves, so its own entry need not grow.
-        key = digest(f"{query if aggregated else replace(query, start=0, count=0)!r}{choice.key}")
-        wanted = Wanted(key, tens(range(query.start, query.end)), fresh)
-        outcome, cached = await self._cache.get_or_search(call, wanted, run, meanwhile=self._router.health.refresh)
+        outcome, cached = await self._cache.get_or_search(
+            call, _cache_key(query, selection), window, fetch, fresh=fresh, meanwhile=self._router.health.refresh
+        )
         call.counts["cache_hits"] += cached
-        about = {note: of for note, of in outcome.notes.items() if (set(of) & set(wanted.tens) if of else not cached)}
-        notes = {note: list(wanted.tens) for note in choice.notes} | about
-        outcome = outcome if notes == outcome.notes else replace(outcome, notes=notes)
-        # A search that has just been made has links that nobody can have resolved.
-        is_new = not cached and outcome.created >= began
-        return Hit(outcome if is_new else await self.with_known_links(outcome), cached, call.spent)
+
+        notes = _notes_to_show(outcome, selection, window, cached=cached)
+        if notes != outcome.notes:
+            outcome = replace(outcome, notes=notes)
+        # Nobody can have resolved the links of a search that has only just been made, which saves a read.
+        if cached or outcome.created < began:
+            outcome = await self.with_known_links(outcome)
+        return Hit(outcome, cached, call.spent)
 
     async def stored(self, search_id: str) -> StoredSearch:
+        """The search that an id names. Raises `NotFound`."""
         outcome = await self._cache.by_id(search_id)
-        return await self.with_known_links(
-            replace(outcome, notes={note: of for note, of in outcome.notes.items() if of})
-        )
+        return await self.with_known_links(replace(outcome, notes=outcome.lasting_notes))
 
     async def keep(self, outcome: StoredSearch, seconds: float) -> None:
+        """Keeps its `search_id` alive for `seconds` from now, where its providers' terms allow."""
         await self._cache.keep(outcome, seconds)
 
     async def with_known_links(self, outcome: StoredSearch) -> StoredSearch:
+        """The search with the real URL of each redirect that has been resolved."""
         return outcome.resolved(await self._links.known(outcome.goto_links))
 
-    def _outcome(self, query: Query, served: Batch, earlier: StoredSearch | None = None) -> StoredSearch:
-        whole, now = merged([_as_served(earlier), served], served.results) if earlier else served, self._clock()
-        notes = {note: of for note, of in earlier.notes.items() if of} if earlier else {}
-        new = served.asked - (earlier.held if earlier else set())
-        notes |= {note: sorted({*notes.get(note, ()), *new}) for note in served.notes}
-        notes |= {note: [] for note in served.remarks}
-        return StoredSearch(
-            id=new_id(),
-            query=query.text,
-            type=query.type,
-            results=whole.results,
-            providers=whole.providers,
-            created=earlier.created if earlier else now,
-            lifetime=whole.lifetime,
-            asked=sorted({*served.asked, *(earlier.asked if earlier else ())}),
-            goto_links=goto_links_in(whole.results, whole.blocks),
-            blocks=whole.blocks,
-            notes=notes,
-            unapplied=whole.unapplied,
-            include_domains=query.include_domains,
-            exclude_domains=query.exclude_domains,
-            partial=whole.partial,
-            ends=earlier.ends if earlier and served.ends is None else served.ends,
-            resume=served.resume,
-        )
-
-    async def _extend(self, call: Call, query: Query, choice: Selection, earlier: StoredSearch | None) -> Batch:
+    async def _extend(
+        self, call: Call, query: Query, selection: Selection, earlier: StoredSearch | None
+    ) -> StoredSearch:
         """Asks only for what `earlier` lacks, and gives its results with the new ones."""
-        have, held = (earlier.results, earlier.held) if earlier else ([], frozenset())
-        wanted = tens(range(query.start, query.end))
-        lacking = earlier.lacks(wanted) if earlier else list(wanted)
-        is_fused = len(choice.lines) > 1 or choice.widen
-        if is_fused:
-            # A fused rank depends on every result above it.
-            lacking = [ten for ten in range(lacking[-1] + 1) if not earlier or ten not in earlier.asked]
-        start, end = lacking[0] * 10, lacking[-1] * 10 + 10
-        resume = earlier.resume if earlier and earlier.resume and earlier.resume["rank"] < start + 10 else None
-        served = await self._serve(call, replace(query, start=start, count=end - start, resume=resume), choice)
-        seen = set(map(identity, have))
-        new = [each for each in served.results if identity(each) not in seen] if have else served.results
-        # Another provider's ranks say nothing about where the first one left off.
-        if is_fused or (earlier and earlier.providers != served.providers):
-            taken = {each.rank for each in have}
-            free = (rank for rank in count(start) if rank not in taken and rank // 10 not in held)
-            new = [replace(each, rank=rank) for each, rank in zip(new, free, strict=False)]
-            served = replace(served, asked=served.asked.intersection(lacking), ends=None)
-        else:
-            new = [each for each in new if each.rank // 10 not in held]
-        return replace(served, results=sorted([*have, *new], key=lambda each: each.rank))
+        fused = len(selection.lines) > 1 or selection.widen
+        missing = query_for_missing(query, earlier, fused=fused)
+        batch = await self._ask(call, missing, selection)
+        if earlier is None:
+            return StoredSearch.of(placed(batch, missing, None, fused=fused), query, self._clock())
 
-    async def _serve(self, call: Call, query: Query, choice: Selection) -> Batch:
-        if len(choice.lines) == 1:
-            served = await ask(self._router, self._policy, call, choice.lines[0], query)
-        else:
-            served = await fused(self._router, self._policy, call, choice.lines, query)
-        return await self._widened(call, query, choice, served) if choice.widen else served
+        batch = replace(batch, results=not_among(batch.results, earlier.results))
+        whole = extended(earlier, placed(batch, missing, earlier, fused=fused))
+        return StoredSearch.of(whole, query, earlier.created)
 
-    async def _widened(self, call: Call, query: Query, choice: Selection, served: Batch) -> Batch:
-        if len(served.results) >= query.count:
-            return served
-        if not (related := served.blocks.get("related_searches", [])[:_WIDEN_WITH]):
-            return replace(served, notes=[*served.notes, "results are few, and no provider offered a related query"])
-        narrow = Selection(choice.lines[:1])
+    async def _ask(self, call: Call, query: Query, selection: Selection) -> Batch:
+        chains = selection.lines
+        if len(chains) == 1:
+            batch = await ask(self._router, self._policy, call, chains[0], query)
+        else:
+            batch = await ask_all(self._router, self._policy, call, chains, query)
+        if selection.widen and len(batch.results) < query.count:
+            return await self._widen(call, query, selection, batch)
+        return batch
+
+    async def _widen(self, call: Call, query: Query, selection: Selection, batch: Batch) -> Batch:
+        """Adds the first chain's results for the related queries that the providers offered."""
+        related = batch.blocks.get("related_searches", [])[:_RELATED_QUERIES]
+        if not related:
+            return batch.with_notes(["results are few, and no provider offered a related query"])
+
+        first_chain = Selection(selection.lines[:1])
+        work = {text: self._ask(call, replace(query, text=text, resume=None), first_chain) for text in related}
         try:
-            wider = await together(
-                {each: self._serve(call, replace(query, text=each, resume=None), narrow) for each in related}
-            )
+            parts = await fan_out(work)
         except SearchportError as error:
-            return replace(served, notes=[*served.notes, f"widening failed: {error}"], partial=True)
+            return replace(batch.with_notes([f"widening failed: {error}"]), partial=True)
+
+        wider = parts.merged(fuse)
         # What answers the query itself stays ahead of what answers its neighbours.
-        results = fuse([[*served.results, *fuse([each.results for each in wider.values()])]])
-        whole = merged([served, *wider.values()], results)
-        return replace(whole, notes=[*whole.notes, f"widened with: {'; '.join(wider)}"])
+        results = distinct([*batch.results, *wider.results])
+        return merged([batch, wider], results).with_notes([f"widened with: {'; '.join(parts.answered)}"])
 
     async def _aggregate(self, call: Call, query: Query, provider: str, fresh: bool) -> StoredSearch:
-        made = []
+        """Web, news and images together. Each is a search that is cached by itself."""
 
-        async def part(kind: str) -> Batch:
-            outcome = (await self.search(call, replace(query, type=kind), provider, fresh=fresh)).outcome
-            made.append(outcome.created)
-            served = _as_served(outcome)
-            return replace(served, results=[replace(r, details={"type": kind} | r.details) for r in served.results])
+        async def search_type(kind: str) -> StoredSearch:
+            hit = await self.search(call, replace(query, type=kind), provider, fresh=fresh)
+            labelled = [replace(each, details={"type": kind} | each.details) for each in hit.outcome.results]
+            return replace(hit.outcome, results=labelled)
 
-        parts = list((await together({kind: part(kind) for kind in _AGGREGATED})).values())
-        whole = merged(parts, [result for each in parts for result in each.results])
-        whole.asked = set(tens(range(query.start, query.end)))
+        parts = await fan_out({kind: search_type(kind) for kind in _AGGREGATED_TYPES})
+        tens = list(Window.of_query(query).tens)
+        whole = replace(parts.merged(_concatenated), asked=tens).with_notes_about(tens)
         # It is as old as its oldest part, which may have come from the cache.
-        return replace(self._outcome(query, whole), created=min(made))
+        created = min(part.created for part in parts.answered.values())
+        return StoredSearch.of(whole, query, created)
 
 
-def _as_served(outcome: StoredSearch) -> Batch:
-    notes, remarks = ([note for note, of in outcome.notes.items() if bool(of) is lasting] for lasting in (True, False))
-    facts = outcome.unapplied, outcome.lifetime, outcome.partial
-    return Batch(outcome.results, outcome.providers, set(outcome.asked), outcome.blocks, notes, remarks, *facts)
+def _cache_key(query: Query, selection: Selection) -> str:
+    # Pages share a key. An aggregated search's do not: it is put together anew from its parts, which do grow.
+    if query.type != "aggregated":
+        query = replace(query, start=0, count=0)
+    text = f"{query!r}{selection.key}"
+    if query.for_evidence:
+        text += " evidence"
+    return digest(text)
+
+
+def _notes_to_show(
+    outcome: StoredSearch, selection: Selection, window: Window, *, cached: bool
+) -> dict[str, list[int]]:
+    """The notes about the window's results and, for the call that fetched them, those about the fetch."""
+    notes = {note: list(window.tens) for note in selection.notes}
+    for note, tens in outcome.notes.items():
+        is_about_window = any(ten in window.tens for ten in tens)
+        is_about_this_call = not tens and not cached
+        if is_about_window or is_about_this_call:
+            notes[note] = tens
+    return notes
+
+
+def _concatenated(lists: list[list[Result]]) -> list[Result]:
+    return [result for results in lists for result in results]

@@ -1,109 +1,114 @@
 """A finished search as it is stored."""
 
-from collections import Counter
+import re
+import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
+from searchport.providers.query import Query
 from searchport.providers.results import Result
+from searchport.search.batch import Batch
+from searchport.search.filters import allowed as allowed
 from searchport.search.fusion import distinct
+from searchport.search.paging import Window
+from searchport.search.paging import _tens_within as tens  # noqa: F401
 from searchport.util import urls
 
+SEARCH_ID = re.compile(r"s[0-9]{15}")
 
-@dataclass(frozen=True)
-class StoredSearch:
-    """It never changes once stored. Resolved links are laid over it when it is shown."""
+
+@dataclass(frozen=True, kw_only=True)
+class StoredSearch(Batch):
+    """A batch under a `search_id`. It never changes once stored: resolved links are laid over it when it is shown."""
 
     id: str
     query: str
     type: str
-    results: list[Result]
-    providers: list[str]
     # When its oldest results were fetched.
     created: float
-    # How long it may be stored, in seconds.
-    lifetime: float
-    # The tens of ranks that providers have been asked for.
-    asked: list[int]
-    # Every link that Serper has yet to resolve. Stored, since each cache hit needs it.
+    # Every link that Serper has yet to resolve, those of the results first. Stored, since each cache hit needs it.
     goto_links: list[str]
-    blocks: dict[str, Any] = field(default_factory=dict)
-    # Each with the tens that it is about. One with none is only for the call that made the outcome.
-    notes: dict[str, list[int]] = field(default_factory=dict)
-    unapplied: list[str] = field(default_factory=list)
     include_domains: tuple[str, ...] = ()
     exclude_domains: tuple[str, ...] = ()
-    # Part of it failed, so it is cached only briefly.
-    partial: bool = False
-    # As in `asking.Served`.
-    ends: int | None = None
-    resume: dict[str, Any] | None = None
 
     @classmethod
-    def load(cls, value: dict[str, Any]) -> "StoredSearch":
-        typed: dict[str, Any] = {name: tuple(value[name]) for name in ("include_domains", "exclude_domains")}
-        typed["results"] = [Result(**each | {"providers": tuple(each["providers"])}) for each in value["results"]]
-        return cls(**value | typed)
-
-    @cached_property
-    def held(self) -> frozenset[int]:
-        """The tens of ranks that need no further request."""
-        counts = Counter(each.rank // 10 for each in self.results)
-        return frozenset((*self.asked, *(ten for ten, count in counts.items() if count >= 10)))
+    def of(cls, batch: Batch, query: Query, created: float) -> "StoredSearch":
+        """The batch under a new id."""
+        return cls(
+            **vars(batch),
+            # Digits take a third of the tokens that as many random letters would.
+            id=f"s{secrets.randbelow(10**15):015}",
+            query=query.text,
+            type=query.type,
+            created=created,
+            goto_links=_goto_links_in(batch),
+            include_domains=query.include_domains,
+            exclude_domains=query.exclude_domains,
+        )
 
     def lacks(self, wanted: range) -> list[int]:
-        return [ten for ten in wanted if ten not in self.held and (self.ends is None or ten < self.ends)]
+        return Window(wanted.start * 10, len(wanted) * 10).missing_from(self)
+
+    def without_excerpts(self) -> dict[str, Any]:
+        """The form in which it is stored.
+
+        Excerpts would be most of its size, and nothing that is given a `search_id` reads them. A rolled-back stack
+        would also fail on the field.
+        """
+        results = []
+        for result in self.results:
+            fields = dict(vars(result))
+            del fields["excerpts"]
+            results.append(fields)
+        return vars(self) | {"results": results}
 
     def resolved(self, targets: Mapping[str, str]) -> "StoredSearch":
+        """With each redirect link in `targets` replaced by where it leads, wherever it appears."""
         if not targets:
             return self
-        results = [
-            replace(
-                each,
-                url=targets.get(each.url, each.url),
-                host="" if each.url in targets else each.host,
-                details=_swapped(each.details, targets),
-                extras=_swapped(each.extras, targets),
-            )
-            for each in self.results
-        ]
-        left = [link for link in self.goto_links if link not in targets]
-        return replace(self, results=distinct(results), blocks=_swapped(self.blocks, targets), goto_links=left)
+        return replace(
+            self,
+            # Two redirects may turn out to lead to one page.
+            results=distinct(_resolved(result, targets) for result in self.results),
+            blocks=_with_targets(self.blocks, targets),
+            goto_links=[link for link in self.goto_links if link not in targets],
+        )
 
 
-def goto_links_in(results: list[Result], blocks: dict[str, Any]) -> list[str]:
-    """Those of the results first."""
-    texts = [each.url for each in results]
-    _collect([[(each.details, each.extras) for each in results if each.details or each.extras], blocks], texts)
+def _resolved(result: Result, targets: Mapping[str, str]) -> Result:
+    if result.url in targets:
+        result = replace(result, url=targets[result.url], host="")
+    details = _with_targets(result.details, targets)
+    extras = _with_targets(result.extras, targets)
+    return replace(result, details=details, extras=extras)
+
+
+def _with_targets(value: Any, targets: Mapping[str, str]) -> Any:
+    if isinstance(value, str):
+        return targets.get(value, value)
+    if isinstance(value, dict):
+        return {name: _with_targets(each, targets) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_with_targets(each, targets) for each in value]
+    return value
+
+
+def _goto_links_in(batch: Batch) -> list[str]:
+    texts = [result.url for result in batch.results]
+    for result in batch.results:
+        _collect_texts(result.details.values(), texts)
+        _collect_texts(result.extras.values(), texts)
+    _collect_texts(batch.blocks.values(), texts)
     return list(dict.fromkeys(filter(urls.is_goto, texts)))
 
 
-def tens(ranks: range) -> range:
-    """The tens that these ranks fill."""
-    return range(-(-ranks.start // 10), ranks.stop // 10)
-
-
-def allowed(result: Result, include: tuple[str, ...], exclude: tuple[str, ...]) -> bool | None:
-    """Whether the domain lists let a result through; None when its link hides the answer."""
-    if not (include or exclude) or not result.url:
-        return True
-    if not (host := result.target_host):
-        return None
-    return (not include or urls.within(host, include)) and not urls.within(host, exclude)
-
-
-def _collect(values: Iterable[Any], texts: list[str]) -> None:
+def _collect_texts(values: Iterable[Any], texts: list[str]) -> None:
+    """Appends every string in nested values to `texts`."""
     for value in values:
         if isinstance(value, str):
             texts.append(value)
-        elif isinstance(value, (dict, list, tuple)):
-            _collect(value.values() if isinstance(value, dict) else value, texts)
-
-
-def _swapped(value: Any, targets: Mapping[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {name: _swapped(each, targets) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_swapped(each, targets) for each in value]
-    return targets.get(value, value) if isinstance(value, str) else value
+        elif isinstance(value, dict):
+            _collect_texts(value.values(), texts)
+        elif isinstance(value, list | tuple):
+            _collect_texts(value, texts)

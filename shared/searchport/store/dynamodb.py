@@ -2,7 +2,9 @@
 
 import asyncio
 import random
+import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError
@@ -15,13 +17,18 @@ from searchport.util.aio import gather
 from searchport.util.aws import Aws
 from searchport.util.clock import Clock
 
-# An item holds 400 KB in all.
+# An item holds 400 KB in all, so a larger value is written in parts.
 PART_BYTES = 380_000
-_COUNTER = "+"
+_KEYS_PER_BATCH = 100
+# A counter's attribute is its name after this, which keeps it apart from the item's own attributes.
+_COUNTER_PREFIX = "+"
+
 _THROTTLED = ("ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded")
 _RETRY_FOR_SECONDS = 2.5
-_ATTEMPTS = 4
-_BATCH = 100
+_MAX_ATTEMPTS = 4
+
+_TOKEN_SLOTS = 7
+_TOKEN_SLOT_SECONDS = 5
 
 Row = dict[str, dict[str, Any]]
 
@@ -30,47 +37,66 @@ class _ConditionFailed(Exception):
     pass
 
 
+@dataclass(frozen=True)
+class _IdempotencyToken:
+    """Left in a counter item by the `add` that it belongs to, so that a repeat of that request adds nothing.
+
+    A transaction would do the same, but transactions on one busy item fail each other. Every write is billed by the
+    item's size, so tokens must not pile up: they go in a ring of sets, chosen by the time, and each write removes the
+    sets on the ring's far side. That leaves a token there for at least ten seconds, which outlasts any retry.
+    """
+
+    value: bytes
+    slot: int
+
+    @classmethod
+    def new(cls, now: float) -> "_IdempotencyToken":
+        return cls(secrets.token_bytes(5), int(now // _TOKEN_SLOT_SECONDS))
+
+    @property
+    def attribute(self) -> str:
+        return f"tokens{self.slot % _TOKEN_SLOTS}"
+
+    @property
+    def stale_attributes(self) -> list[str]:
+        return [f"tokens{(self.slot - age) % _TOKEN_SLOTS}" for age in (3, 4)]
+
+
 class DynamoStore:
+    """A `Store` in a DynamoDB table. Every request is safe to repeat, and is repeated when its reply is lost."""
+
     def __init__(self, table: str, aws: Aws, clock: Clock) -> None:
         self.label = f"DynamoDB table {table}"
-        self._table, self._aws, self._clock = table, aws, clock
+        self._table = table
+        self._aws = aws
+        self._clock = clock
 
     async def get(self, group: str, name: str, *, consistent: bool = True) -> Item | None:
-        reply = await self._call("get_item", Key=_key(group, name), ConsistentRead=consistent)
-        return await self._item(reply["Item"]) if "Item" in reply else None
+        row = await self._get_row(_key(group, name), consistent=consistent)
+        return await self._item(row) if row else None
 
     async def get_many(self, group: str, names: Sequence[str]) -> list[Item]:
-        async def batch(keys: list[Row]) -> list[Item | None]:
-            reply = await self._call(
-                "batch_get_item", RequestItems={self._table: {"Keys": keys, "ConsistentRead": True}}
-            )
-            # What a throttled batch leaves out is read singly, which retries.
-            left = reply.get("UnprocessedKeys", {}).get(self._table, {}).get("Keys", ())
-            rows = reply["Responses"].get(self._table, ())
-            return await gather([*map(self._item, rows), *(self.get(group, key["sk"]["S"]) for key in left)])
-
         keys = [_key(group, name) for name in dict.fromkeys(names)]
-        batches = await gather(batch(keys[at : at + _BATCH]) for at in range(0, len(keys), _BATCH))
-        return [item for items in batches for item in items if item]
+        starts = range(0, len(keys), _KEYS_PER_BATCH)
+        batches = await gather(self._get_rows(keys[start : start + _KEYS_PER_BATCH]) for start in starts)
+        items = await gather(self._item(row) for rows in batches for row in rows)
+        return [item for item in items if item]
 
     async def put(self, group: str, name: str, value: Any, ttl: float | None) -> None:
-        await self._call("put_item", Item=await self._row(group, name, value, ttl))
+        await self._call("put_item", Item=await self._prepare_row(group, name, value, ttl))
 
     async def swap(self, group: str, name: str, value: Any, ttl: float | None, *, expect: str | None) -> str | None:
-        row = await self._row(group, name, value, ttl)
+        row = await self._prepare_row(group, name, value, ttl)
         values = {":now": _number(self._clock() * 1000), ":mine": row["ver"]}
-        condition = "attribute_not_exists(pk) OR ends_ms <= :now"
-        if expect is not None:
+        if expect is None:
+            condition = "attribute_not_exists(pk) OR ends_ms <= :now"
+        else:
             condition = "(ver = :expected AND (attribute_not_exists(ends_ms) OR ends_ms > :now))"
             values[":expected"] = {"S": expect}
+        # Our own version matches too, or a repeated request would lose to its first try.
+        condition += " OR ver = :mine"
         try:
-            # Our own version matches too, or a repeated request would lose to its first try.
-            await self._call(
-                "put_item",
-                Item=row,
-                ConditionExpression=f"{condition} OR ver = :mine",
-                ExpressionAttributeValues=values,
-            )
+            await self._call("put_item", Item=row, ConditionExpression=condition, ExpressionAttributeValues=values)
         except _ConditionFailed:
             return None
         return str(row["ver"]["S"])
@@ -78,51 +104,57 @@ class DynamoStore:
     async def add(
         self, group: str, name: str, amounts: Mapping[str, int], ttl: float, *, caps: Mapping[str, int] | None = None
     ) -> bool:
-        index = {counter: position for position, counter in enumerate(amounts)}
-        room = {index[counter]: cap - amounts[counter] for counter, cap in (caps or {}).items()}
-        tests = [
-            f"(attribute_not_exists(#c{n}) OR #c{n} <= :r{n})" if left >= 0 else f"#c{n} <= :r{n}"
-            for n, left in room.items()
-        ]
-        values = {f":{field}": value for field, value in self._expiry(ttl).items()}
-        values |= {f":a{n}": _number(amounts[counter]) for counter, n in index.items()}
-        values |= {f":r{n}": _number(left) for n, left in room.items()}
-        additions = ", ".join(f"#c{n} :a{n}" for n in index.values())
+        key = _key(group, name)
+        token = _IdempotencyToken.new(self._clock())
         try:
-            await self._call(
-                "update_item",
-                # Counting a charge twice is the safe mistake; a refund is never sent again.
-                repeatable=min(amounts.values()) >= 0,
-                Key=_key(group, name),
-                UpdateExpression=f"SET ends_ms = :ends_ms, expires = :expires ADD {additions}",
-                ExpressionAttributeNames={f"#c{n}": _COUNTER + counter for counter, n in index.items()},
-                ExpressionAttributeValues=values,
-                **({"ConditionExpression": " AND ".join(tests)} if tests else {}),
-            )
+            await self._call("update_item", Key=key, **_addition(amounts, caps or {}, self._expiry(ttl), token))
         except _ConditionFailed:
-            return False
+            # Either a cap is full, or an earlier try was applied and its reply lost.
+            return await self._holds(key, token)
+        except StoreError:
+            if not await self._holds(key, token):
+                raise
         return True
 
     async def delete(self, group: str, name: str) -> None:
-        old = await self._call("delete_item", Key=_key(group, name), ReturnValues="ALL_OLD")
-        await gather(self._call("delete_item", Key=key) for key in _part_keys(old.get("Attributes", {})))
+        reply = await self._call("delete_item", Key=_key(group, name), ReturnValues="ALL_OLD")
+        await gather(self._call("delete_item", Key=key) for key in _part_keys(reply.get("Attributes", {})))
 
     async def list(self, group: str, *, start: str = "") -> list[Item]:
-        params: dict[str, Any] = {
-            "KeyConditionExpression": "pk = :group" + (" AND sk >= :start" if start else ""),
-            "ExpressionAttributeValues": {":group": {"S": group}} | ({":start": {"S": start}} if start else {}),
-            "ConsistentRead": True,
-        }
+        condition = "pk = :group"
+        values = {":group": {"S": group}}
+        if start:
+            condition += " AND sk >= :start"
+            values[":start"] = {"S": start}
+        params: dict[str, Any] = {"KeyConditionExpression": condition, "ExpressionAttributeValues": values}
+
         items = []
         while True:
-            reply = await self._call("query", **params)
-            items += [item for row in reply["Items"] if (item := await self._item(row))]
+            reply = await self._call("query", ConsistentRead=True, **params)
+            for row in reply["Items"]:
+                if item := await self._item(row):
+                    items.append(item)
             if "LastEvaluatedKey" not in reply:
                 return items
             params["ExclusiveStartKey"] = reply["LastEvaluatedKey"]
 
     def close(self) -> None:
         """The clients belong to `Aws`."""
+
+    async def _get_row(self, key: Row, *, consistent: bool = True) -> Row | None:
+        reply = await self._call("get_item", Key=key, ConsistentRead=consistent)
+        return reply.get("Item")
+
+    async def _get_rows(self, keys: Sequence[Row]) -> Sequence[Row]:
+        reply = await self._call("batch_get_item", RequestItems={self._table: {"Keys": keys, "ConsistentRead": True}})
+        # What a throttled batch leaves out is read singly, which retries.
+        unread = reply.get("UnprocessedKeys", {}).get(self._table, {}).get("Keys", [])
+        rows = [*reply["Responses"].get(self._table, []), *await gather(map(self._get_row, unread))]
+        return [row for row in rows if row]
+
+    async def _holds(self, key: Row, token: _IdempotencyToken) -> bool:
+        row = await self._get_row(key) or {}
+        return token.value in row.get(token.attribute, {}).get("BS", [])
 
     def _expiry(self, ttl: float | None) -> Row:
         if ttl is None:
@@ -131,10 +163,11 @@ class DynamoStore:
         # DynamoDB's TTL wants whole seconds and deletes days late, so readers go by `ends_ms`.
         return {"ends_ms": _number(ends * 1000), "expires": _number(ends + 1)}
 
-    async def _row(self, group: str, name: str, value: Any, ttl: float | None) -> Row:
-        """The item to write. What does not fit in it is written first, so a reader never finds it incomplete."""
-        data, expiry = encode(value), self._expiry(ttl)
-        first, *rest = (data[at : at + PART_BYTES] for at in range(0, len(data), PART_BYTES))
+    async def _prepare_row(self, group: str, name: str, value: Any, ttl: float | None) -> Row:
+        """The row to write. What does not fit in it is written now, so a reader never finds it incomplete."""
+        data = encode(value)
+        expiry = self._expiry(ttl)
+        first, *rest = (data[start : start + PART_BYTES] for start in range(0, len(data), PART_BYTES))
         row: Row = {**_key(group, name), **expiry, "ver": {"S": new_version()}, "body": {"B": first}}
         if rest:
             row["parts"] = _number(len(rest))
@@ -143,23 +176,26 @@ class DynamoStore:
         return row
 
     async def _item(self, row: Row) -> Item | None:
+        """The item in a row, or None if it has expired or lost a part."""
         if "ends_ms" in row and int(row["ends_ms"]["N"]) <= self._clock() * 1000:
             return None
+        name = row["sk"]["S"]
         if "body" not in row:
-            counters = {name[1:]: int(value["N"]) for name, value in row.items() if name.startswith(_COUNTER)}
-            return Item(row["sk"]["S"], encode(counters), "")
-        data = row["body"]["B"]
-        if "parts" in row:
-            parts = await gather(self._call("get_item", Key=k, ConsistentRead=True) for k in _part_keys(row))
-            if not all("Item" in part for part in parts):
+            return Item(name, encode(_counters(row)), version="")
+        chunks = [row["body"]["B"]]
+        for part in await gather(map(self._get_row, _part_keys(row))):
+            if part is None:
                 return None
-            data += b"".join(part["Item"]["body"]["B"] for part in parts)
-        return Item(row["sk"]["S"], data, row["ver"]["S"])
+            chunks.append(part["body"]["B"])
+        return Item(name, b"".join(chunks), row["ver"]["S"])
 
-    async def _call(self, operation: str, *, repeatable: bool = True, **params: Any) -> dict[str, Any]:
-        params = params if "RequestItems" in params else {"TableName": self._table, **params}
-        loop = asyncio.get_running_loop()
-        give_up, attempt = loop.time() + _RETRY_FOR_SECONDS, 1
+    async def _call(self, operation: str, **params: Any) -> dict[str, Any]:
+        """One operation, retried with backoff for a few seconds. Raises `_ConditionFailed` or `StoreError`."""
+        if "RequestItems" not in params:
+            params["TableName"] = self._table
+        now = asyncio.get_running_loop().time
+        give_up_at = now() + _RETRY_FOR_SECONDS
+        attempt = 1
         while True:
             try:
                 return await self._aws.call("dynamodb", operation, params)
@@ -167,16 +203,60 @@ class DynamoStore:
                 cause = error.response["Error"].get("Code") or "HTTP error"
                 if cause == "ConditionalCheckFailedException":
                     raise _ConditionFailed from None
-                retry = cause in _THROTTLED or (
-                    repeatable and error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500
-                )
+                is_transient = cause in _THROTTLED or error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500
             except BotoCoreError as error:
                 cause = type(error).__name__
-                retry = isinstance(error, NotConnected) or (repeatable and isinstance(error, HTTPClientError))
-            if not retry or attempt == _ATTEMPTS or loop.time() > give_up:
+                is_transient = isinstance(error, NotConnected | HTTPClientError)
+            if not is_transient or attempt == _MAX_ATTEMPTS or now() > give_up_at:
                 raise StoreError(f"the DynamoDB store failed ({cause})")
             await asyncio.sleep(random.uniform(0.01, 0.04) * 2**attempt)
             attempt += 1
+
+
+def _addition(
+    amounts: Mapping[str, int], caps: Mapping[str, int], expiry: Row, token: _IdempotencyToken
+) -> dict[str, Any]:
+    """The parameters of an update that adds the amounts, unless one would pass its cap or the token is there."""
+    names = {}
+    values: Row = {
+        ":ends_ms": expiry["ends_ms"],
+        ":expires": expiry["expires"],
+        ":token": {"B": token.value},
+        ":tokens": {"BS": [token.value]},
+    }
+    additions = [f"{token.attribute} :tokens"]
+    conditions = [f"NOT contains({token.attribute}, :token)"]
+    for number, (counter, amount) in enumerate(amounts.items()):
+        names[f"#c{number}"] = _COUNTER_PREFIX + counter
+        values[f":a{number}"] = _number(amount)
+        additions.append(f"#c{number} :a{number}")
+        if counter not in caps:
+            continue
+        # A condition cannot do sums, so it is given the most that the counter may hold beforehand.
+        most = caps[counter] - amount
+        values[f":r{number}"] = _number(most)
+        has_room = f"#c{number} <= :r{number}"
+        conditions.append(f"(attribute_not_exists(#c{number}) OR {has_room})" if most >= 0 else has_room)
+
+    clauses = [
+        "SET ends_ms = :ends_ms, expires = :expires",
+        f"REMOVE {', '.join(token.stale_attributes)}",
+        f"ADD {', '.join(additions)}",
+    ]
+    return {
+        "UpdateExpression": " ".join(clauses),
+        "ConditionExpression": " AND ".join(conditions),
+        "ExpressionAttributeNames": names,
+        "ExpressionAttributeValues": values,
+    }
+
+
+def _counters(row: Row) -> dict[str, int]:
+    return {
+        name.removeprefix(_COUNTER_PREFIX): int(value["N"])
+        for name, value in row.items()
+        if name.startswith(_COUNTER_PREFIX)
+    }
 
 
 def _key(group: str, name: str) -> Row:
@@ -188,5 +268,7 @@ def _number(value: float) -> dict[str, str]:
 
 
 def _part_keys(row: Row) -> list[Row]:
-    count = int(row["parts"]["N"]) if "parts" in row else 0
-    return [_key(f"part:{row['ver']['S']}", str(n)) for n in range(count)]
+    """The keys of a large value's further parts. They are named after its version, so no two writes share any."""
+    if "parts" not in row:
+        return []
+    return [_key(f"part:{row['ver']['S']}", str(number)) for number in range(int(row["parts"]["N"]))]

@@ -1,4 +1,7 @@
+"""Process memory, which is only ever a cache in front of the store."""
+
 from collections import OrderedDict
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from searchport.util.clock import Clock
@@ -6,25 +9,44 @@ from searchport.util.clock import Clock
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class _Entry(Generic[T]):
+    value: T
+    weight: int
+    stored_at: float
+    ttl: float
+
+
 class LruCache(Generic[T]):
-    """A bounded cache in front of the store. The entries used longest ago go first."""
+    """Values whose weights add up to `capacity` at most. Those used longest ago go first."""
 
     def __init__(self, capacity: int, clock: Clock) -> None:
-        self._capacity, self._clock = capacity, clock
-        self._entries: OrderedDict[str, tuple[T, float, int]] = OrderedDict()
+        self._capacity = capacity
+        self._clock = clock
+        self._entries: OrderedDict[str, _Entry[T]] = OrderedDict()
         self._weight = 0
 
     def get(self, key: str) -> T | None:
         entry = self._entries.get(key)
-        if entry is None or entry[1] <= self._clock():
+        if entry is None:
+            return None
+        # Negative when the clock has stepped back, which must not lengthen a life, such as a revoked key's.
+        age = self._clock() - entry.stored_at
+        if not 0 <= age < entry.ttl:
+            self.discard(key)
             return None
         self._entries.move_to_end(key)
-        return entry[0]
+        return entry.value
 
     def put(self, key: str, value: T, ttl: float, weight: int = 1) -> None:
-        if old := self._entries.pop(key, None):
-            self._weight -= old[2]
-        self._entries[key] = (value, self._clock() + ttl, weight)
+        self.discard(key)
+        self._entries[key] = _Entry(value, weight, self._clock(), ttl)
         self._weight += weight
         while self._weight > self._capacity:
-            self._weight -= self._entries.popitem(last=False)[1][2]
+            least_recent = next(iter(self._entries))
+            self.discard(least_recent)
+
+    def discard(self, key: str) -> None:
+        entry = self._entries.pop(key, None)
+        if entry:
+            self._weight -= entry.weight

@@ -14,6 +14,10 @@ from searchport.store.codec import decode
 log = logging.getLogger(__name__)
 
 
+class StoreNeedsRepair(StoreError):
+    """A failure that trying again will not mend. The message says what the owner has to do."""
+
+
 @dataclass(frozen=True)
 class Item:
     """One stored value. Its `version` changes with every write, and is what `Store.swap` compares."""
