@@ -67,7 +67,7 @@ class Pool:
                     continue
                 if death.from_outside and not killed_before:
                     killed_before = True
-                elif death.page is not None:
+                elif death.page is not None and death.page not in request.skipped_pages:
                     request = request._replace(skipped_pages=request.skipped_pages | {death.page})
                 elif time.monotonic() > deadline:
                     break

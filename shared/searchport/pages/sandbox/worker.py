@@ -12,8 +12,8 @@ from typing import BinaryIO
 
 from searchport.errors import PageError, PageFailure
 from searchport.pages.document import Document
-from searchport.pages.formats.source import Supervision
-from searchport.pages.formats.table import extract, load_html_reader
+from searchport.pages.formats.source import LAYOUT, Supervision
+from searchport.pages.formats.table import HTML, extract
 from searchport.pages.sandbox import limits
 from searchport.pages.sandbox.messages import PageStarted, Refusal, Reply, Request
 from searchport.util.startup import paused_gc
@@ -40,7 +40,7 @@ def main() -> None:
     if sys.platform not in ("linux", "win32"):
         threading.Thread(target=limits.watch_memory, args=(busy,), daemon=True).start()
     with paused_gc():
-        load_html_reader()
+        HTML.load()
 
     while True:
         _serve(requests.get(), replies, busy)
@@ -69,7 +69,7 @@ def _serve(request: Request, replies: BinaryIO, busy: threading.Event) -> None:
 
     def start_page(number: int | None) -> None:
         send(PageStarted(number))
-        if number is None:
+        if number in (None, LAYOUT):
             _exit_after(request.seconds + _GRACE_SECONDS)
         else:
             _exit_after(max(_LEAST_PAGE_SECONDS, request.seconds * _PAGE_SHARE))

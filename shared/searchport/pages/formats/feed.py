@@ -1,0 +1,108 @@
+"""RSS and Atom feeds: each entry under its title, with its address, date and text."""
+
+import io
+import re
+import time
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+import feedparser
+
+from searchport.pages.document import Document, Metadata
+from searchport.pages.formats import markup
+from searchport.pages.formats.html.page import fragment_to_markdown
+from searchport.pages.formats.source import Source
+from searchport.pages.formats.text import read_text
+from searchport.util.text import from_markdown, one_line
+
+_HEADING_TAG = re.compile(r"(</?h)([1-6])\b", re.IGNORECASE)
+# All that may stand in a URL, but for the brackets that would end a Markdown link.
+_URL_CHARACTERS = "%/:?#@!$&'*+,;=~[]"
+
+
+def read_feed(source: Source) -> Document:
+    # feedparser takes a string, and even bytes, for a URL or a file name to open. A stream it can only read.
+    parsed = feedparser.parse(
+        io.BytesIO(source.body),
+        response_headers={"content-location": source.url, "content-type": _as_xml(source)},
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    feed = parsed.feed
+    if not parsed.entries:
+        return read_text(source)
+
+    title = _title(feed, source.url)
+    blocks = []
+    if title:
+        blocks.append(markup.heading(1, title))
+    blocks.append(_markdown(feed.get("subtitle_detail"), source.url))
+    for entry in parsed.entries:
+        blocks.extend(_entry(entry, source.url))
+
+    metadata = Metadata(modified=_day(feed, "updated"), author=markup.fact(feed.get("author", "")))
+    document = Document(title, "\n\n".join(block for block in blocks if block), metadata=metadata)
+    if parsed.bozo and not source.body.rstrip().endswith((b"rss>", b"feed>", b"RDF>")):
+        document = replace(document, notes=("The feed is damaged, so entries may be missing.",))
+    return markup.with_links(document, source.url)
+
+
+def _as_xml(source: Source) -> str:
+    """A header that makes feedparser obey the server's charset, or else the feed's own, whatever type was sent."""
+    if source.charset:
+        return f"application/xml; charset={source.charset}"
+    return "application/xml"
+
+
+def _entry(entry: Any, feed_url: str) -> list[str]:
+    title = _title(entry, feed_url) or "Untitled"
+    url = markup.web_address(entry.get("link", ""), feed_url)
+    if url:
+        title = _link(title, url)
+    byline = [_day(entry, "published") or _day(entry, "updated"), one_line(entry.get("author", ""))]
+    blocks = [markup.heading(2, title), markup.as_text(", ".join(part for part in byline if part))]
+
+    summary = _markdown(entry.get("summary_detail"), url or feed_url)
+    contents = [_markdown(content, url or feed_url) for content in entry.get("content", [])]
+    # A summary is most often the start of the content.
+    if not any(from_markdown(summary)[:40] in from_markdown(content[:2000]) for content in contents):
+        blocks.append(summary)
+    blocks.extend(contents)
+
+    for enclosure in entry.get("enclosures", []):
+        address = markup.web_address(enclosure.get("href", ""), feed_url)
+        if address:
+            blocks.append(_link("Attachment", address))
+    return blocks
+
+
+def _title(item: Any, url: str) -> str:
+    detail = item.get("title_detail")
+    if detail and detail.get("type") != "text/plain":
+        return one_line(from_markdown(fragment_to_markdown(detail["value"], url)))
+    return one_line(item.get("title", ""))
+
+
+def _markdown(detail: Any, url: str) -> str:
+    """A text construct of the feed. Its headings go below those of the entries."""
+    if not detail:
+        return ""
+    if detail.get("type") == "text/plain":
+        return markup.as_text(detail["value"].strip())
+    return fragment_to_markdown(_HEADING_TAG.sub(_two_levels_down, detail["value"]), url).strip()
+
+
+def _two_levels_down(tag: re.Match[str]) -> str:
+    return f"{tag[1]}{min(int(tag[2]) + 2, 6)}"
+
+
+def _link(label: str, url: str) -> str:
+    label = label.replace("[", "(").replace("]", ")")
+    return f"[{label}]({quote(url, safe=_URL_CHARACTERS)})"
+
+
+def _day(item: Any, field: str) -> str:
+    # `dict.get`, since feedparser's own answers for one date with another, and warns.
+    moment = dict.get(item, f"{field}_parsed")
+    return time.strftime("%Y-%m-%d", moment) if moment else ""

@@ -1,0 +1,97 @@
+"""The rows of a sheet or a CSV file as Markdown. People put titles, gaps and several tables on one sheet."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from searchport.pages.document import MAX_CHARACTERS
+from searchport.pages.formats import markup
+
+Row = list[str]
+
+_FIGURE = re.compile(r"\W{0,3}\d[\d\s.,:/%-]*")
+_CELL_MARKUP = len(" | ")
+
+
+def grid_to_markdown(rows: Iterable[Row]) -> str:
+    """Tables, each under its title lines. Rows are taken only until a document is full."""
+    blocks = []
+    for section in _sections(_until_full(rows)):
+        titles = _count_titles(section)
+        blocks.extend(markup.as_text("".join(row)) for row in section[:titles])
+        if section[titles:]:
+            blocks.append(markup.pipe_table(_without_empty_columns(section[titles:])))
+    return "\n\n".join(blocks)
+
+
+def _until_full(rows: Iterable[Row]) -> Iterator[Row]:
+    """Each row with its cells trimmed, and without the empty ones at its end."""
+    size = 0
+    for row in rows:
+        cells = [cell.strip() for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        yield cells
+        size += sum(map(len, cells)) + _CELL_MARKUP * len(cells)
+        # Twice the limit, since empty columns are yet to be dropped, and the note on the cut is written later.
+        if size > 2 * MAX_CHARACTERS:
+            yield ["(The rows after this one were not read.)"]
+            return
+
+
+def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """The filled rows, split where a gap is followed by a new table. Any other gap is only spacing."""
+    section: list[Row] = []
+    for run in _runs(rows):
+        if section and _starts_new_table(section[-1], run):
+            yield section
+            section = []
+        section.extend(run)
+    if section:
+        yield section
+
+
+def _runs(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    run: list[Row] = []
+    for row in chain(rows, [[]]):
+        if row:
+            run.append(row)
+        elif run:
+            yield run
+            run = []
+
+
+def _starts_new_table(previous: Row, run: list[Row]) -> bool:
+    """Whether rows after a gap open with a header: words where the row before had figures, with rows below it."""
+    table = run[_count_titles(run) :]
+    if len(table) < 2:
+        return False
+    return _has_figure(previous) and not _has_figure(table[0]) and _has_figure(table[1])
+
+
+def _has_figure(row: Row) -> bool:
+    return any(_FIGURE.fullmatch(cell) for cell in row)
+
+
+def _count_titles(rows: list[Row]) -> int:
+    """How many of the first rows have one filled cell, above a wider table. A list of one column has no title."""
+    for count, row in enumerate(rows):
+        if _filled(row) > 1:
+            # In a table of two columns whose corner is empty, the header has one cell too.
+            above = rows[count - 1]
+            if count and _filled(row) == 2 and len(above) == len(row):
+                return count - 1
+            return count
+    return 1 if len(rows) == 1 else 0
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _without_empty_columns(rows: list[Row]) -> list[Row]:
+    used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
+    if len(used) == used[-1] + 1:
+        return rows
+    return [[row[column] for column in used[: bisect_left(used, len(row))]] for row in rows]

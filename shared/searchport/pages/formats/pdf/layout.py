@@ -1,0 +1,98 @@
+"""A page's headings, paragraphs, lists and tables in reading order, from liteparse."""
+
+import re
+from itertools import chain
+
+import liteparse
+
+from searchport.pages.formats.pdf.blocks import Block, Run, block_text, box_of, letters
+from searchport.pages.formats.pdf.code import code_runs
+from searchport.pages.formats.pdf.forms import annotation_blocks, field_blocks
+from searchport.pages.formats.pdf.headings import demote_sentences, mark_running_head
+from searchport.pages.formats.pdf.page import LINE_END_HYPHEN, Page, plain_blocks
+from searchport.pages.formats.pdf.reflow import join_broken_paragraphs, reflow_misread
+
+# A layout that has less than this share of a page's letters is given up for the plain text.
+_LEAST_KEPT = 0.9
+_WORD = re.compile(r"[^\W_]{2,}")
+
+
+def lay_out(body: bytes, pages: list[Page]) -> None:
+    """Replaces the blocks of each page that can be laid out. The others keep their plain text."""
+    by_number = {page.number: page for page in pages if page.can_lay_out}
+    if not by_number:
+        return
+    parser = liteparse.LiteParse(
+        ocr_enabled=False,
+        target_pages=",".join(map(str, by_number)),
+        output_format="markdown",
+        image_mode="off",
+        extract_blocks=True,
+        extract_form_fields=True,
+        extract_annotations=True,
+        extract_links=False,
+        keep_headers_footers=True,
+        continue_on_page_error=True,
+        quiet=True,
+    )
+    try:
+        parsed = parser.parse(body)
+    except liteparse.ParseError:
+        return
+    runs = {each.page_num: [_run(item) for item in each.text_items if item.text.strip()] for each in parsed.pages}
+    code = code_runs(list(chain.from_iterable(runs.values())))
+    for analysed in parsed.pages:
+        page = by_number[analysed.page_num]
+        page.blocks = _mended_blocks(analysed, page.text, runs[page.number], code)
+
+
+def _mended_blocks(analysed: liteparse.ParsedPage, plain_text: str, runs: list[Run], code: set[Run]) -> list[Block]:
+    blocks = [block for block in map(_block, analysed.blocks or []) if block]
+    blocks = reflow_misread(blocks, runs, code.intersection(runs))
+    demote_sentences(blocks, runs)
+    mark_running_head(blocks, runs)
+    blocks = join_broken_paragraphs(blocks)
+    blocks = _with_lost_text(blocks, plain_text)
+    blocks += field_blocks(analysed.form_fields or [], runs, blocks)
+    blocks += annotation_blocks(analysed.annotations or [], blocks)
+    return blocks
+
+
+def _run(item: liteparse.TextItem) -> Run:
+    return Run(item.text.strip(), box_of(item), item.font_name or "", item.font_size or item.height)
+
+
+def _block(found: liteparse.LayoutBlock) -> Block | None:
+    box = box_of(found.bbox) if found.bbox else None
+    text = found.text or ""
+    if found.kind == "table":
+        rows = [[cell.text for cell in row] for row in [found.header or [], *(found.rows or [])] if row]
+        return Block("table", rows=rows, box=box) if rows else None
+    if found.lines:
+        return Block("code", "\n".join(found.lines), box=box)
+    if not text.strip():
+        return None
+    if found.kind == "heading":
+        return Block("heading", text, level=found.level or 1, box=box)
+    if found.kind == "list_item":
+        marker = found.marker if found.ordered else ""
+        return Block("list_item", text, level=found.level or 0, marker=marker or "", box=box)
+    return Block("paragraph", text, box=box)
+
+
+def _with_lost_text(blocks: list[Block], plain_text: str) -> list[Block]:
+    """liteparse sometimes drops text without a sign. A few lost lines are put at the page's end."""
+    kept = letters(" ".join(map(block_text, blocks)))
+    if len(kept) < _LEAST_KEPT * len(letters(plain_text)):
+        return plain_blocks(plain_text)
+    lost = [line for line in plain_text.replace(LINE_END_HYPHEN, "\n").split("\n") if _is_lost(line, kept)]
+    return blocks + plain_blocks("\n".join(lost))
+
+
+def _is_lost(line: str, kept: str) -> bool:
+    if letters(line) in kept:
+        return False
+    # In a table or beside another column, a line's words are there but no longer together.
+    words = _WORD.findall(line.casefold())
+    missing = sum(len(word) for word in words if word not in kept)
+    return missing * 3 > sum(map(len, words))
