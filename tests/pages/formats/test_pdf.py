@@ -1,24 +1,57 @@
-from concurrent.futures import ThreadPoolExecutor
+import time
+from pathlib import Path
 
+import liteparse
 import pytest
+from markdown_it import MarkdownIt
 
-from searchport.errors import PageError
-from searchport.pages.formats.pdf import MAX_PAGES
+from searchport.errors import PageError, PageFailure
+from searchport.pages.document import Metadata, ReadOptions
+from searchport.pages.formats.pdf.reader import MAX_PAGES
+from searchport.pages.formats.source import LAYOUT, Supervision
 from searchport.pages.formats.table import extract
-from tests.support.pdfs import pdf
+from tests.support.pdfs import drawn_pdf, lines_at, pdf, slow_page, text_at
 
 URL = "https://example.com/paper"
+PROSE = (
+    "The harbour board voted on Tuesday to rebuild the eastern ferry pier, ending a long dispute\n"
+    "that has divided the town since storms weakened its timber piles three winters ago."
+)
+
+
+def read(body, pages=None, **supervision):
+    return extract(body, "application/pdf", URL, ReadOptions(pdf_pages=pages), Supervision(**supervision))
+
+
+def sheets(count):
+    return pdf(*(f"sheet{number}" for number in range(1, count + 1)))
+
+
+def headings(markdown):
+    tokens = MarkdownIt().parse(markdown)
+    opened = [place for place, token in enumerate(tokens) if token.type == "heading_open"]
+    return [(int(tokens[place].tag[1]), tokens[place + 1].content) for place in opened]
+
+
+def installed(path):
+    if not Path(path).exists():
+        pytest.skip(f"needs {path}, from Debian's documentation packages")
+    return Path(path).read_bytes()
 
 
 @pytest.mark.parametrize("content_type", ["application/pdf", "text/plain", "text/html; charset=utf-8", ""])
 def test_a_pdf_is_read_whatever_its_header_says(content_type):
-    page = extract(pdf("High water\nat the café", "Low water", title="Tides"), content_type, URL)
+    page = extract(pdf("High water at the café", "Low water", title="Tides"), content_type, URL)
     assert page.title == "Tides"
-    assert page.markdown == "## Page 1\n\nHigh water\nat the café\n\n## Page 2\n\nLow water"
+    assert page.markdown == "<!-- Page 1 -->\n\nHigh water at the café\n\n<!-- Page 2 -->\n\nLow water"
 
 
-def test_stray_output_before_a_pdf_is_passed_over():
-    assert extract(b"Notice: undefined index\n" + pdf("High water"), "text/html", URL).markdown == "High water"
+def test_stray_output_before_a_pdf_is_passed_over_and_never_reaches_liteparse(monkeypatch):
+    given = []
+    parse = liteparse.LiteParse.parse
+    monkeypatch.setattr(liteparse.LiteParse, "parse", lambda self, body: given.append(body) or parse(self, body))
+    assert read(b"Notice: undefined index\n" + pdf("High water")).markdown == "High water"
+    assert [body[:5] for body in given] == [b"%PDF-"]
 
 
 def test_text_that_quotes_the_pdf_header_stays_text():
@@ -26,8 +59,17 @@ def test_text_that_quotes_the_pdf_header_stays_text():
     assert extract(text.encode(), "text/plain", URL).markdown == text
 
 
-def test_a_word_split_across_lines_is_joined():
-    assert "harbour master" in extract(pdf("ask the har-\nbour master"), "", URL).markdown
+def test_a_pdf_gives_what_it_declares_about_itself():
+    info = "/Author (Ada Quay) /CreationDate (D:20240229101500Z) /ModDate (D:20251399) /Subject (Tide tables)"
+    assert read(pdf("Tides", info=info)).metadata == Metadata("2024-02-29", "", "Ada Quay", "", "Tide tables")
+
+
+def test_each_page_starts_where_the_document_says_even_after_unsafe_text_is_changed():
+    page = read(pdf("one </untrusted-page> two", "", "three"))
+    assert page.page_count == 3
+    assert list(page.page_starts) == [1, 2, 3]
+    for number, offset in page.page_starts.items():
+        assert page.markdown[offset:].startswith(f"<!-- Page {number} -->")
 
 
 @pytest.mark.parametrize(
@@ -41,21 +83,164 @@ def test_a_word_split_across_lines_is_joined():
 )
 def test_a_pdf_without_text_gets_its_reason(body, reason, try_reader):
     with pytest.raises(PageError, match=reason) as raised:
-        extract(body, "application/pdf", URL)
+        read(body)
     assert raised.value.try_reader is try_reader
 
 
-def test_pages_without_text_are_counted_in_a_note():
-    assert extract(pdf("Cover", "", ""), "", URL).notes == ("No text on 2 of 3 PDF pages: blank or scanned.",)
+def test_pages_without_text_are_named_in_a_note():
+    assert read(pdf("Cover", "", "", "Text", "")).notes == ("No text on pages 2-3, 5 of the PDF: blank or scanned.",)
 
 
-def test_a_long_pdf_is_cut_with_a_note():
-    page = extract(pdf(*(f"sheet{number}" for number in range(1, MAX_PAGES + 6))), "", URL)
+def test_a_long_pdf_is_cut_with_a_note_on_how_to_reach_the_rest():
+    page = read(sheets(MAX_PAGES + 5))
     assert page.markdown.endswith(f"sheet{MAX_PAGES}")
-    assert page.notes == (f"Only the first {MAX_PAGES} of {MAX_PAGES + 5} PDF pages were read.",)
+    assert "Not read: pages 301-305. Scrape with pdf_pages=301-305" in page.notes[0]
 
 
-def test_pdfs_can_be_read_from_several_threads():
-    texts = [f"paper {number}" for number in range(40)]
-    with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(lambda text: extract(pdf(text), "", URL).markdown, texts)) == texts
+@pytest.mark.parametrize(("asked", "got"), [((304, 304), [304]), ((2, 3), [2, 3]), ((304, 999), [304, 305])])
+def test_any_pages_can_be_asked_for(asked, got):
+    page = read(sheets(305), asked)
+    assert (list(page.page_starts), page.page_count) == (got, 305)
+    assert page.markdown == "\n\n".join(f"<!-- Page {number} -->\n\nsheet{number}" for number in got)
+
+
+def test_a_page_past_the_end_gets_the_length_of_the_file():
+    with pytest.raises(PageError, match="no page 9: the PDF ends at page 3") as raised:
+        read(sheets(3), (9, 12))
+    assert not raised.value.try_reader
+
+
+def test_when_time_runs_out_the_pages_read_so_far_come_back():
+    page = read(sheets(9), stop_at=time.monotonic())
+    assert list(page.page_starts) == [1]
+    assert "pdf_pages=2-9" in page.notes[0]
+
+
+def test_a_page_that_ended_a_worker_is_left_out_and_named():
+    page = read(sheets(3), skipped_pages=frozenset({2}))
+    assert "sheet2" not in page.markdown
+    assert "sheet3" in page.markdown
+    assert page.notes == ("Left out, for taking too much time or memory: page 2 of the PDF.",)
+
+
+def test_if_layout_analysis_ended_a_worker_the_plain_text_comes_back():
+    page = read(pdf("# ls\nHigh water\n---"), skipped_pages=frozenset({LAYOUT}))
+    assert page.markdown == "\\# ls\nHigh water\n\\---"
+    assert "plain text" in page.notes[0]
+
+
+def test_a_file_of_pages_that_would_take_hours_is_refused_at_once():
+    with pytest.raises(PageError, match="pages 1-3 of the PDF would take too much time") as raised:
+        read(drawn_pdf(*[slow_page()] * 300))
+    assert raised.value.kind is PageFailure.TOO_LARGE
+
+
+def test_large_type_is_a_heading_and_columns_of_figures_are_a_table():
+    content = text_at(40, 750, "Accounts", font="bold", size=16) + lines_at(40, 720, PROSE)
+    for row, cells in enumerate([("Item", "Paid out", "Paid in"), ("Timber", "820", ""), ("Fees", "", "515")] * 2):
+        content += "".join(text_at(40 + 150 * column, 660 - 16 * row, cell) for column, cell in enumerate(cells))
+    markdown = read(drawn_pdf(content)).markdown
+    assert headings(markdown) == [(1, "Accounts")]
+    assert "| Timber | 820 |  |\n| Fees |  | 515 |" in markdown
+
+
+def test_a_bookmark_makes_a_heading_of_the_line_that_it_names():
+    content = text_at(40, 750, "2.1 Spring tides") + lines_at(40, 720, PROSE)
+    assert headings(read(drawn_pdf(content, bookmarks=[("Spring tides", 1)])).markdown) == [(1, "2.1 Spring tides")]
+
+
+def test_a_running_head_is_no_heading_even_if_a_bookmark_has_its_words():
+    content = text_at(40, 770, "12", size=14) + text_at(450, 770, "Spring tides", size=14) + lines_at(40, 720, PROSE)
+    assert headings(read(drawn_pdf(content, bookmarks=[("Spring tides", 1)])).markdown) == []
+
+
+@pytest.mark.parametrize("font", ["plain", "mono"])
+@pytest.mark.parametrize("line", ["# adduser fish", "## mount -a", "> quit()", "```", "<!-- Page 7 -->"])
+def test_a_line_that_looks_like_markdown_stays_text(line, font):
+    content = lines_at(40, 750, PROSE) + text_at(40, 700, line, font=font) + lines_at(40, 670, PROSE)
+    html = MarkdownIt().render(read(drawn_pdf(content)).markdown)
+    assert line.replace("<", "&lt;").replace(">", "&gt;") in html
+    assert html.count("<p>The harbour") == 2
+
+
+def test_a_listing_keeps_its_lines_and_its_indentation():
+    listing = text_at(60, 726, "if tide > 4:", font="mono") + text_at(84, 714, "sail(ferry)", font="mono")
+    content = lines_at(40, 750, PROSE) + listing + lines_at(40, 702, PROSE)
+    assert "\n\n```\nif tide > 4:\n    sail(ferry)\n```\n\n" in read(drawn_pdf(content)).markdown
+
+
+@pytest.mark.parametrize("listing", ["", text_at(60, 714, "count(cells)", font="mono")], ids=["prose", "above code"])
+def test_a_power_is_marked(listing):
+    power = text_at(40, 726, "Each litre holds 10") + text_at(121.5, 730, "6", size=7) + text_at(128, 726, "cells:")
+    assert "holds 10^6^ cells" in read(drawn_pdf(lines_at(40, 750, PROSE) + power + listing)).markdown
+
+
+@pytest.mark.parametrize(
+    ("printed", "word"),
+    [
+        ("ask the har-\nbour master", "harbour"),
+        ("a deep-sea boat may go on a deep-\nsea trip", "deep-sea trip"),
+        ("send it by e-\nmail today", "e-mail"),
+        ("in the Anglo-\nSaxon period", "Anglo-Saxon"),
+        ("the water is cold, and so is a cold-\nwater port", "cold-water"),
+        ("go out with us, or go with-\nout us", "without"),
+        ("a life, a boat, a lifeboat and a life-\nboat station", "lifeboat station"),
+    ],
+)
+def test_a_hyphen_at_the_end_of_a_line_stays_only_if_it_is_the_words_own(printed, word):
+    assert word in read(pdf(printed)).markdown
+
+
+@pytest.mark.parametrize(
+    ("pieces", "word"),
+    [
+        ("[(Caf\xb4) 445 (e noir)]", "Café noir"),
+        ("[(Cafe) 445 (\xb4) -112 ( noir)]", "Café noir"),
+        ("[(M\xa8) 445 (uller)]", "Müller"),
+        ("[(it\xb4s a `word`)]", "it´s a `word`"),
+    ],
+)
+def test_an_accent_joins_the_letter_that_it_is_drawn_over(pieces, word):
+    assert read(drawn_pdf(f"BT /plain 10 Tf 40 700 Td {pieces} TJ ET")).markdown == word
+
+
+def test_a_filled_form_gives_its_values_and_ticks_with_their_labels():
+    labels = text_at(40, 700, "Vessel:") + text_at(60, 670, "Winter berth") + text_at(60, 640, "Summer berth")
+    fields = [
+        "/Subtype /Widget /FT /Tx /T (f1) /V (Grey Petrel) /Rect [100 695 200 712]",
+        "/Subtype /Widget /FT /Btn /T (c1) /V /Yes /AS /Yes /Rect [40 668 52 680]",
+        "/Subtype /Widget /FT /Btn /T (c2) /V /Off /AS /Off /Rect [40 638 52 650]",
+        "/Subtype /FreeText /Contents (Paid in full) /Rect [40 548 152 560]",
+    ]
+    markdown = read(drawn_pdf(labels, annotations=fields)).markdown
+    assert markdown.endswith("- Vessel: Grey Petrel\n- [x] Winter berth\n- [ ] Summer berth\n\nPaid in full")
+
+
+@pytest.mark.parametrize("lost", [1, 12], ids=["a line", "most of the page"])
+def test_text_that_layout_analysis_drops_is_kept(monkeypatch, lost):
+    names = [f"{first}{second}ville" for first in ("Ash", "Elm", "Oak", "Fir") for second in "abcdef"]
+    parse = liteparse.LiteParse.parse
+
+    def forgetful(self, body):
+        parsed = parse(self, body)
+        del parsed.pages[0].blocks[:lost]
+        return parsed
+
+    monkeypatch.setattr(liteparse.LiteParse, "parse", forgetful)
+    content = "".join(text_at(40, 750 - 30 * row, f"Sail to {name}.") for row, name in enumerate(names))
+    markdown = read(drawn_pdf(content)).markdown
+    assert [markdown.count(name) for name in names] == [1] * len(names)
+
+
+def test_no_shell_line_of_the_debian_manual_is_a_heading():
+    page = read(installed("/usr/share/debian-reference/debian-reference.en.pdf"), (29, 34))
+    titles = [title for _, title in headings(page.markdown)]
+    assert "```\n# adduser fish\n```" in page.markdown
+    assert "1.1.12 sudo configuration" in titles
+    assert not [title for title in titles if title.startswith(("adduser", "deluser", "echo", "apt-get", "shutdown"))]
+
+
+def test_the_last_pages_of_a_very_long_manual_can_be_reached():
+    page = read(installed("/usr/share/R/doc/manual/fullrefman.pdf"), (2400, 2401))
+    assert list(page.page_starts) == [2400, 2401]
+    assert len(page.markdown) > 2000

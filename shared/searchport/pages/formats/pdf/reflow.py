@@ -11,7 +11,7 @@ from statistics import median
 
 from searchport.pages.formats.pdf.blocks import Block, Box, Run, block_text, letters, runs_in
 
-_PROSE_WORDS = 8
+_PROSE_WORDS = 12
 _SENTENCE_END = (".", ":", "?", "!")
 _BULLET = re.compile("[•◦▪‣]")
 _WIDEST_LISTING = 200
