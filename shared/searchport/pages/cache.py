@@ -7,6 +7,7 @@ from searchport.access.aws_meter import AwsMeter
 from searchport.call import Call
 from searchport.errors import StoreError
 from searchport.pages.document import Document, ReadOptions
+from searchport.pages.fetch.guard import carries_secret
 from searchport.store.codec import encode, load
 from searchport.store.memory import LruCache
 from searchport.store.protocol import Store, cached_value, digest
@@ -68,6 +69,14 @@ def cache_key(url: str, options: ReadOptions) -> str:
     return key
 
 
+def keys_of(key: str, page: Page) -> set[str]:
+    """`key`, and that of the page's final URL: a caller may ask for the next part by either."""
+    # What was read with a password is kept only under the URL that holds it.
+    if carries_secret(key):
+        return {key}
+    return {key, cache_key(page.url, page.options)}
+
+
 class PageCache:
     """Pages in the store, behind a bounded cache in memory. A store that fails is taken for an empty one."""
 
@@ -80,8 +89,11 @@ class PageCache:
     async def get(self, key: str) -> Page | None:
         return self._memory.get(key) or await self.stored(key)
 
-    async def stored(self, key: str) -> Page | None:
-        """The store's copy, which another instance may have written since this one last looked."""
+    async def stored(self, key: str, *, remember: bool = True) -> Page | None:
+        """The store's copy, which another instance may have written since this one last looked.
+
+        Whoever passes over many pages once does not `remember` them, so that others' stay in memory.
+        """
         value = await cached_value(self._store, PAGES_GROUP, digest(key))
         if not value:
             return None
@@ -90,27 +102,22 @@ class PageCache:
         except StoreError as error:
             log.warning("going on without a cached page: %s", error)
             return None
-        self._remember(key, page)
+        if remember:
+            self._remember(key, page)
         return page
 
-    async def save(self, call: Call, key: str, page: Page) -> bool:
-        """Keeps the page under `key` and under its final URL, since a caller may ask for the next part by either.
-
-        False when it was not stored: the store failed, or it is large and the caller's cap has no room for it.
-        """
-        keys = {key}
-        # What was read with a password is kept only under the URL that holds it.
-        if page.shareable:
-            keys.add(cache_key(page.url, page.options))
+    async def save(self, call: Call, key: str, page: Page) -> None:
+        """Keeps the page that `key` led to, in memory and in the store."""
+        keys = keys_of(key, page)
         # Callers who shared one read all come here with the same page.
         if self._memory.get(key) == page:
-            return True
+            return
         for each in keys:
             self._remember(each, page)
-        return await self.write(call, keys, page, _lifetime(page))
+        await self.write(call, keys, page, _lifetime(page))
 
     async def write(self, call: Call, keys: set[str], page: Page, seconds: float) -> bool:
-        """Stores the page under just these keys, and says whether it could."""
+        """Stores the page. False if the store failed, or the page is large and the caller's cap has no room for it."""
         data = encode(page)
         try:
             if self._meter and not await self._meter.admit_write(call, len(data) * len(keys)):

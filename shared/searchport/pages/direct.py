@@ -38,7 +38,7 @@ class DirectRead:
     parsing: bool = False
 
     async def run(self) -> Page:
-        """The page. Every failure is a `PageError`, or whatever `SearchportError` the visit's gate raises."""
+        """The page. Every failure is a `PageError`, unless it is the visit's gate that stops the read."""
         with contained():
             warm_up()
             url = self.url

@@ -1,5 +1,7 @@
 """What a response's status and headers say about why it is not the page."""
 
+from email.utils import mktime_tz, parsedate_tz
+
 import httpx
 
 from searchport.errors import PageError, PageFailure
@@ -16,8 +18,17 @@ class StatusError(PageError):
     def __init__(self, kind: PageFailure, message: str, response: httpx.Response, *, try_reader: bool = False) -> None:
         super().__init__(kind, message, try_reader=try_reader)
         self.status = response.status_code
-        # The header as it came: a number of seconds or a date.
-        self.retry_after: str = response.headers.get("retry-after", "")
+        self._retry_after: str = response.headers.get("retry-after", "").strip()
+
+    def seconds_to_wait(self, now: float) -> float | None:
+        """What the site's `Retry-After` asks for, as a number of seconds or as a date."""
+        try:
+            date = parsedate_tz(self._retry_after)
+            if date:
+                return mktime_tz(date) - now
+            return float(int(self._retry_after))
+        except (ValueError, OverflowError):
+            return None
 
 
 def require_page(response: httpx.Response, *, has_contact: bool) -> None:

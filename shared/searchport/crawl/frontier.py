@@ -1,0 +1,167 @@
+"""The pages that a crawl knows of, and which to read next."""
+
+import heapq
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+from searchport.crawl.journal import Link, Role, Target
+from searchport.crawl.scope import page_key
+
+# Past the first number, only a page whose link shares a term with the question is remembered.
+MAX_KNOWN = 10_000
+_MAX_KNOWN_WITH_TERMS = 20_000
+_MAX_MENTIONS = 12
+# A term beside a link counts for this much of one in its label.
+_NEARBY_WEIGHT = 0.5
+# And one that only another link to the same page has, for this much.
+_ELSEWHERE_WEIGHT = 0.3
+# The worth of being next to the start, beside 1 for a link that has every term. It leads the crawl to a site's
+# indexes while no link looks likely.
+_SHALLOW_WEIGHT = 0.2
+# The terms' weights are worked out again once the number of known pages has grown by this factor.
+_REWEIGH_GROWTH = 1.1
+
+_Mention = tuple[tuple[str, ...], tuple[str, ...]]
+
+
+@dataclass(slots=True)
+class Candidate:
+    url: str
+    depth: int
+    label: str
+    # Its place in the order of discovery.
+    order: int
+    # The `terms` and `nearby_terms` of the links to it.
+    mentions: list[_Mention] = field(default_factory=list)
+
+    @property
+    def terms(self) -> set[str]:
+        return {term for own, nearby in self.mentions for term in own + nearby}
+
+
+class Frontier:
+    """Breadth first, or best first when links hold a question's terms. Rare terms count for more."""
+
+    def __init__(self, question_terms: frozenset[str]) -> None:
+        self._question_terms = question_terms
+        self._known: dict[str, Candidate] = {}
+        self._taken: set[str] = set()
+        self._waiting = 0
+        self._pages_with_term: Counter[str] = Counter()
+        self._weights: dict[str, float] = {}
+        self._known_when_weighed = 0
+        # A page is pushed again when its priority rises. Its older entries are passed over once it is taken.
+        self._heap: list[tuple[tuple[float, int, int], str]] = []
+
+    def __len__(self) -> int:
+        """How many known pages are still to be read."""
+        return self._waiting
+
+    @property
+    def known(self) -> int:
+        return len(self._known)
+
+    def has_room_for(self, link: Link) -> bool:
+        limit = _MAX_KNOWN_WITH_TERMS if link.terms else MAX_KNOWN
+        return len(self._known) < limit or page_key(link.url) in self._known
+
+    def add(self, link: Link) -> bool:
+        """Takes note of a link, and says whether it told anything new."""
+        key = page_key(link.url)
+        if key in self._taken and not (link.terms or link.nearby_terms):
+            return False
+        candidate = self._known.get(key)
+        changed = candidate is None
+        if candidate is None:
+            candidate = Candidate(link.url, link.depth, link.label, len(self._known))
+            self._known[key] = candidate
+            if key not in self._taken:
+                self._waiting += 1
+        if link.depth < candidate.depth:
+            candidate.depth = link.depth
+            changed = True
+        if link.label and not candidate.label:
+            candidate.label = link.label
+            changed = True
+        if self._add_mention(candidate, link):
+            changed = True
+        if changed and key not in self._taken:
+            heapq.heappush(self._heap, (self._priority(candidate), key))
+        return changed
+
+    def claim(self, url: str) -> bool:
+        """Marks a page as taken. False if it was already, under any spelling."""
+        key = page_key(url)
+        if key in self._taken:
+            return False
+        self._taken.add(key)
+        if key in self._known:
+            self._waiting -= 1
+        return True
+
+    def take(self) -> Target:
+        """The best of the pages that are still to be read. There must be one."""
+        if len(self._known) > self._known_when_weighed * _REWEIGH_GROWTH:
+            self._reweigh()
+        while True:
+            _, key = heapq.heappop(self._heap)
+            candidate = self._known[key]
+            if self.claim(candidate.url):
+                return Target(candidate.url, Role.PAGE, candidate.depth)
+
+    def unread(self) -> list[Candidate]:
+        """The pages that are still to be read, best first."""
+        self._reweigh()
+        return [self._known[key] for _, key in sorted(self._heap)]
+
+    def likelihood(self, url: str, title_terms: tuple[str, ...] = ()) -> float:
+        """How well the links to a page, and its title if it has been read, match the question: from 0 to 1."""
+        mentions: list[_Mention] = [(title_terms, ())]
+        candidate = self._known.get(page_key(url))
+        if candidate:
+            mentions += candidate.mentions
+        return self._match(mentions)
+
+    def _add_mention(self, candidate: Candidate, link: Link) -> bool:
+        own = set(link.terms)
+        every = own.union(link.nearby_terms)
+        if not every:
+            return False
+        for terms, nearby in candidate.mentions:
+            if own.issubset(terms) and every.issubset(terms + nearby):
+                return False
+        new_terms = every - candidate.terms
+        if len(candidate.mentions) >= _MAX_MENTIONS and not new_terms:
+            return False
+        self._pages_with_term.update(new_terms)
+        candidate.mentions.append((link.terms, link.nearby_terms))
+        return True
+
+    def _reweigh(self) -> None:
+        pages = len(self._known)
+        rarity = {term: math.log(1 + pages / (1 + self._pages_with_term[term])) for term in self._question_terms}
+        total = sum(rarity.values()) or 1.0
+        self._weights = {term: value / total for term, value in rarity.items()}
+        self._known_when_weighed = pages
+        self._heap = [(self._priority(each), key) for key, each in self._known.items() if key not in self._taken]
+        heapq.heapify(self._heap)
+
+    def _priority(self, candidate: Candidate) -> tuple[float, int, int]:
+        """The least comes first."""
+        score = self._match(candidate.mentions) + _SHALLOW_WEIGHT / max(1, candidate.depth)
+        return -score, candidate.depth, candidate.order
+
+    def _match(self, mentions: list[_Mention]) -> float:
+        """The share of the question that the best one link covers, with some credit for what the others add."""
+        if not mentions:
+            return 0.0
+        best = 0.0
+        anywhere: set[str] = set()
+        for own, nearby in mentions:
+            best = max(best, self._weigh(own) + _NEARBY_WEIGHT * self._weigh(nearby))
+            anywhere.update(own, nearby)
+        return best + _ELSEWHERE_WEIGHT * (self._weigh(tuple(sorted(anywhere))) - best)
+
+    def _weigh(self, terms: tuple[str, ...]) -> float:
+        return sum(self._weights.get(term, 0.0) for term in terms)

@@ -1,0 +1,72 @@
+"""A site's robots.txt, as RFC 9309 reads it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from http import HTTPStatus
+
+from protego import Protego
+
+from searchport.errors import PageError, PageFailure
+from searchport.pages.fetch.client import Fetcher
+from searchport.pages.fetch.statuses import StatusError
+from searchport.pages.fetch.visit import Visit
+from searchport.util.user_agent import PRODUCT
+
+# The RFC asks that at least this much be read.
+_MAX_BYTES = 500 * 1024
+
+
+@dataclass(frozen=True)
+class Robots:
+    """The rules of one origin. They are saved with the job, so the file is fetched once a crawl."""
+
+    text: str = ""
+    # Why nothing at all may be fetched, when the file could not be read.
+    closed: str = ""
+
+    def allows(self, url: str) -> bool:
+        return not self.closed and self._rules.can_fetch(url, PRODUCT)
+
+    def require_allowed(self, url: str) -> None:
+        if not self.allows(url):
+            raise PageError(PageFailure.REFUSED, self.closed or "the site's robots.txt does not allow it")
+
+    @property
+    def crawl_delay(self) -> float:
+        return self._rules.crawl_delay(PRODUCT) or 0.0
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self._rules.sitemaps)
+
+    @cached_property
+    def _rules(self) -> Protego:
+        return Protego.parse(self.text)
+
+
+async def fetch_robots(fetcher: Fetcher, origin: str, visit: Visit, timeout: float) -> Robots:
+    """A file that is absent or withheld (4xx) allows everything, and one that cannot be reached allows nothing."""
+    try:
+        fetched = await fetcher.get_bytes(
+            f"{origin}/robots.txt", max_bytes=_MAX_BYTES, timeout=timeout, truncate=True, visit=visit
+        )
+    except StatusError as error:
+        # 429 is a client error only in name: the site is asking to be left alone.
+        if error.status < HTTPStatus.INTERNAL_SERVER_ERROR and error.status != HTTPStatus.TOO_MANY_REQUESTS:
+            return Robots()
+        return _closed(f"HTTP {error.status}")
+    except PageError as error:
+        if not visit.sent:
+            # The guard refused the host, or there is none. That is so for every page too, and says more.
+            return Robots(closed=str(error))
+        return _closed(str(error))
+
+    text = fetched.body.decode("utf-8-sig", errors="replace")
+    if fetched.truncated:
+        # Half a rule could allow more than the whole of it.
+        text = text.rpartition("\n")[0]
+    return Robots(text)
+
+
+def _closed(cause: str) -> Robots:
+    return Robots(closed=f"the site's robots.txt could not be read ({cause}), so nothing may be crawled; try later")

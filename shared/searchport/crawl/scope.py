@@ -1,0 +1,149 @@
+"""Which addresses belong to a crawl, and which of them are the same page."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from searchport.crawl.request import CrawlRequest
+from searchport.errors import BadInput
+from searchport.pages.fetch.guard import clean_url
+from searchport.util import urls
+
+# The sitemap protocol's own limit.
+_MAX_URL_CHARS = 2048
+_FILE_NAME = re.compile(
+    r".*\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|mdx?|rst|txt|xml|json|pdf|docx?|xlsx?|pptx?|csv|epub|gz)",
+    re.IGNORECASE,
+)
+# Nothing with one of these endings can be read as a page, so no request is spent on it.
+_NOT_A_PAGE = re.compile(
+    r"\.(?:png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|css|woff2?|ttf|otf|eot|mp[34]|m4[av]|mov|avi|mkv|webm|og[gv]"
+    r"|wav|flac|zip|tar|t?gz|bz2|xz|zst|7z|rar|exe|msi|dmg|pkg|deb|rpm|apk|iso|whl|jar|wasm)$",
+    re.IGNORECASE,
+)
+# A short value under `sid` or `s` is more often the number of a story or a section than a session.
+_SESSION_ID = re.compile(
+    r"[;?&](?:\w*sess(?:ion)?(?:[_-]?id\w*)?=[^;&?/]*|(?:sid|s|oscsid|zenid|cftoken)=(?=[a-z]*\d)[0-9a-z]{16,})",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=2048)
+def page_key(url: str) -> str:
+    """The same text for every spelling of one page's cleaned URL.
+
+    Beyond what `urls.canonical` ignores, a crawl meets session ids, doubled slashes, dot segments, and the Markdown
+    twin of a page, at its address plus `.md`, that `llms.txt` lists.
+    """
+    parts = urlsplit(url)
+    path = _resolved(_SESSION_ID.sub("", parts.path)).removesuffix(".md")
+    query = _SESSION_ID.sub("", f"&{parts.query}").replace("+", "%20")
+    query = re.sub(r"%[0-9a-f]{2}", lambda escape: escape[0].upper(), query, flags=re.IGNORECASE)
+    return urls.canonical(f"{parts.scheme}://{parts.netloc}{path}?{query}")
+
+
+def path_pattern(entry: str) -> str:
+    """An entry of `include_paths` or `exclude_paths` as a path prefix, or as a glob if it has a `*`.
+
+    It may be typed without its first slash, as a whole URL, or as a simple regular expression such as `^/blog/.*`.
+    """
+    pattern = re.sub(r"^https?://[^/]*", "", entry.strip(), flags=re.IGNORECASE)
+    pattern = pattern.partition("#")[0].removeprefix("^").removesuffix("$").removeprefix("./")
+    pattern = re.sub(r"(?<=/)\.[*+]|^\.[*+]", "*", pattern).replace("\\.", ".")
+    pattern = unquote(pattern)
+    if pattern.startswith(("/", "*")):
+        return pattern
+    return f"/{pattern}"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One host, and the paths on it that a crawl may read."""
+
+    scheme: str
+    # The host, with its port unless that is the scheme's own.
+    authority: str
+    folder: str
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+    @classmethod
+    def of(cls, request: CrawlRequest, start_url: str) -> "Scope":
+        """The scope of a crawl whose first address led, after its redirects, to `start_url`."""
+        start = urlsplit(start_url)
+        folder = _folder(start.path)
+        # `/docs` often redirects to its first page, such as `/docs/intro`. That names a page, and not a folder.
+        asked = urlsplit(request.url).path.rstrip("/")
+        parent = posixpath.dirname(start.path)
+        if parent.rstrip("/") == asked and folder == f"{start.path}/":
+            folder = f"{asked}/"
+        include = tuple(map(path_pattern, request.include_paths))
+        exclude = tuple(map(path_pattern, request.exclude_paths))
+        return cls(start.scheme, start.netloc, folder, include, exclude)
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+    @property
+    def host(self) -> str:
+        return urls.host(self.origin)
+
+    def on_site(self, link: str) -> str | None:
+        """A link as a cleaned URL on this origin, or None if it leads elsewhere or to something that is no page.
+
+        Sites link to themselves with and without `www.`, and by either scheme, so those count as spellings.
+        """
+        try:
+            parts = urlsplit(clean_url(urls.tidy(link.partition("#")[0])))
+        except BadInput:
+            return None
+        if parts.netloc.removeprefix("www.") != self.authority.removeprefix("www."):
+            return None
+        if _NOT_A_PAGE.search(parts.path):
+            return None
+        url = parts._replace(scheme=self.scheme, netloc=self.authority).geturl()
+        if len(url) > _MAX_URL_CHARS:
+            return None
+        return url
+
+    def covers(self, url: str) -> bool:
+        """Whether a cleaned URL is on the host, and under the folder or `include_paths`, and not excluded."""
+        parts = urlsplit(url)
+        if parts.netloc != self.authority:
+            return False
+        path = _resolved(unquote(parts.path))
+        query = unquote(parts.query)
+        if any(_matches(pattern, path, query) for pattern in self.exclude):
+            return False
+        if self.include:
+            return any(_matches(pattern, path, query) for pattern in self.include)
+        return f"{path}/".startswith(unquote(self.folder))
+
+
+def _folder(path: str) -> str:
+    """`/docs/intro.html` is in `/docs/`, and `/docs` means `/docs/`."""
+    path = _SESSION_ID.sub("", path)
+    parent, _, name = path.rpartition("/")
+    if not name or _FILE_NAME.fullmatch(name):
+        return f"{parent}/"
+    return f"{path}/"
+
+
+def _resolved(path: str) -> str:
+    """The path as a server reads it: with no dot segments, doubled slashes or final slash."""
+    return posixpath.normpath("/" + path.lstrip("/"))
+
+
+def _matches(pattern: str, path: str, query: str) -> bool:
+    """A pattern that matches a folder covers all that is in it. Only `*` is special, and it matches slashes too."""
+    spellings = [path, f"{path}/"]
+    if query:
+        spellings += [f"{path}?{query}", f"{path}/?{query}"]
+    if "*" not in pattern:
+        return any(spelling.startswith(pattern) for spelling in spellings)
+    glob = re.sub(r"[?\[]", r"[\g<0>]", pattern).replace("/**/", "*/").rstrip("/")
+    return any(fnmatchcase(spelling, glob) or fnmatchcase(spelling, f"{glob}/*") for spelling in spellings)

@@ -1,0 +1,176 @@
+"""Where a crawl stands, as its journal's entries add up."""
+
+from collections import Counter, deque
+from dataclasses import replace
+
+from searchport.crawl.frontier import Frontier
+from searchport.crawl.journal import Entry, LoadSaved, Outcome, Rebuff, Role, Target, read_entries
+from searchport.crawl.request import MAX_LISTED, MAX_LISTS, CrawlRequest
+from searchport.crawl.scope import Scope
+from searchport.crawl.topic import Topic
+
+# So many pages in a row, and the site is taken to have shut the crawl out.
+_MAX_REBUFFS = {Rebuff.REFUSAL: 5, Rebuff.SILENCE: 10}
+
+
+class CrawlState:
+    def __init__(self, request: CrawlRequest) -> None:
+        self.request = request
+        self.topic = Topic(request.question)
+        self.frontier = Frontier(self.topic.terms)
+        # Known once the first address has been followed to its end.
+        self.scope: Scope | None = None
+        self.entry_count = 0
+        # The entries of the pages to report, without their links.
+        self.pages: list[Entry] = []
+        self.notes: dict[str, None] = {}
+        self.pages_tried = 0
+        self.listed_by_sitemaps = 0
+        self.links_outside = False
+        self.links_dropped = False
+        # The kind of failure that stopped the crawl, if one has.
+        self.shut_out: Rebuff | None = None
+        self._rebuffs: Counter[Rebuff] = Counter()
+        self._wordings: set[str] = set()
+        self._lists: deque[Target] = deque()
+        self._lists_seen: set[str] = set()
+        self._retries: deque[Target] = deque()
+        self._start: Target | None = Target(request.url, Role.START)
+        self._lists_in_flight = 0
+
+    @classmethod
+    async def load(cls, request: CrawlRequest, load_saved: LoadSaved) -> "CrawlState":
+        state = cls(request)
+        async for entry in read_entries(load_saved):
+            state._mark_taken(entry.target)
+            for link in entry.links:
+                state.frontier.add(link)
+            state.record(entry)
+        return state
+
+    @property
+    def pages_read(self) -> int:
+        return sum(entry.outcome is Outcome.READ for entry in self.pages)
+
+    @property
+    def expected_pages(self) -> int:
+        return min(self.request.max_pages, self.pages_tried + len(self.frontier))
+
+    @property
+    def has_more(self) -> bool:
+        """Whether pages are known, or may be listed, that have not been read."""
+        return bool(len(self.frontier) or self._retries or self.links_dropped or self.lists_left)
+
+    @property
+    def lists_left(self) -> bool:
+        return any(not target.guessed for target in self._lists)
+
+    def is_repeat(self, wording: str) -> bool:
+        return wording in self._wordings
+
+    def can_take(self) -> bool:
+        """Whether there is something to fetch now. What is in flight may yet bring more."""
+        if self.shut_out:
+            return False
+        if self._start or self._wants_list():
+            return True
+        # Pages wait for the lists, which may name better ones.
+        return not self._lists_in_flight and (self._wants_page() or bool(self._retries))
+
+    def take(self) -> Target:
+        """The next address to fetch, when `can_take` says that there is one."""
+        if self._start:
+            target = self._start
+        elif self._wants_list():
+            target = self._lists[0]
+        elif self._wants_page():
+            target = self.frontier.take()
+        else:
+            target = self._retries[0]
+        self._mark_taken(target)
+        return target
+
+    def record(self, entry: Entry) -> None:
+        """Adds the result of a target that was taken. Its links are in the frontier already."""
+        self.entry_count += 1
+        self.notes.update(dict.fromkeys(entry.notes))
+        self.links_outside = self.links_outside or entry.links_outside
+        self.links_dropped = self.links_dropped or entry.links_dropped
+        self._queue_lists(entry.lists)
+        if entry.outcome is Outcome.POSTPONED:
+            self._queue_retry(entry)
+        if entry.target.is_page:
+            self._record_page(entry)
+            return
+        self._lists_in_flight -= 1
+        if entry.target.role is Role.SITEMAP:
+            self.listed_by_sitemaps += len(entry.links)
+
+    def _wants_list(self) -> bool:
+        if not self._lists:
+            return False
+        if self.request.list_only:
+            return self._sitemaps_may_add()
+        return self.pages_tried < self.request.max_pages and self._sitemaps_may_add()
+
+    def _sitemaps_may_add(self) -> bool:
+        """With a question, a later sitemap may hold a likelier page, however many are known."""
+        return bool(self.topic.terms) or self.listed_by_sitemaps < MAX_LISTED
+
+    def _wants_page(self) -> bool:
+        return len(self.frontier) > 0 and self.pages_tried < self.request.max_pages
+
+    def _mark_taken(self, target: Target) -> None:
+        if not target.is_page:
+            self._lists.remove(target)
+            self._lists_in_flight += 1
+            return
+        if target.role is Role.START:
+            self._start = None
+        elif target.earlier_tries:
+            self._retries.remove(target)
+        if not target.earlier_tries:
+            self.pages_tried += 1
+        self.frontier.claim(target.url)
+
+    def _queue_lists(self, targets: list[Target]) -> None:
+        for target in targets:
+            if target.url in self._lists_seen:
+                continue
+            if len(self._lists_seen) >= MAX_LISTS:
+                self.links_dropped = True
+                self.notes["the site has more sitemaps than a crawl reads"] = None
+                return
+            self._lists_seen.add(target.url)
+            self._lists.append(target)
+
+    def _queue_retry(self, entry: Entry) -> None:
+        retry = replace(entry.target, url=entry.url, earlier_tries=entry.target.earlier_tries + 1)
+        if retry.role is Role.START:
+            self._start = retry
+        elif retry.is_page:
+            self._retries.append(retry)
+        else:
+            self._lists.append(retry)
+
+    def _record_page(self, entry: Entry) -> None:
+        for url in entry.hops:
+            self.frontier.claim(url)
+        self._count_rebuff(entry)
+        if entry.target.role is Role.START and entry.outcome is not Outcome.POSTPONED:
+            self.scope = Scope.of(self.request, entry.url)
+            if entry.outcome is Outcome.SKIPPED:
+                # It was read only for its links, and is not one of the pages that were asked for.
+                self.pages_tried -= 1
+        if entry.text:
+            self._wordings.add(entry.text.wording)
+        if entry.outcome in (Outcome.READ, Outcome.FAILED):
+            self.pages.append(replace(entry, links=[], lists=[]))
+
+    def _count_rebuff(self, entry: Entry) -> None:
+        if entry.rebuff is None:
+            self._rebuffs.clear()
+        elif not entry.target.earlier_tries:
+            self._rebuffs[entry.rebuff] += 1
+            if self._rebuffs[entry.rebuff] >= _MAX_REBUFFS[entry.rebuff]:
+                self.shut_out = entry.rebuff
