@@ -1,9 +1,7 @@
 """Asking leave before each request: of robots.txt, and of the host's pace."""
 
 import asyncio
-from dataclasses import asdict
 from http import HTTPStatus
-from typing import Any
 
 from searchport.crawl.hosts import Hosts
 from searchport.crawl.robots import Robots, fetch_robots
@@ -44,8 +42,7 @@ class Guest:
         hop = Hop.of(url)
         if hop.origin not in self._robots:
             async with self._lock:
-                saved = await self._step.once(f"robots {hop.origin}", lambda: self._fetch_robots(hop))
-            robots = load(Robots, saved)
+                robots = await self._load_robots(hop.origin)
             self._hosts[hop.host].keep_apart(robots.crawl_delay)
             self._robots[hop.origin] = robots
         return self._robots[hop.origin]
@@ -62,14 +59,23 @@ class Guest:
         self._hosts[urls.host(url)].back_off(error.seconds_to_wait(self._step.clock()))
         return True
 
-    async def _fetch_robots(self, hop: Hop) -> dict[str, Any]:
-        hops = []
+    async def _load_robots(self, origin: str) -> Robots:
+        name = f"robots {origin}"
+        saved = await self._step.saved([name])
+        if name in saved:
+            return load(Robots, saved[name])
+        robots = await self._fetch_robots(origin)
+        await self._step.save(name, robots)
+        return robots
+
+    async def _fetch_robots(self, origin: str) -> Robots:
+        hops: list[str] = []
 
         async def pace(url: str) -> None:
             await self._take_turn(url, redirected=bool(hops))
             hops.append(url)
 
-        return asdict(await fetch_robots(self._fetcher, hop.origin, Visit(gate=pace), FETCH_SECONDS))
+        return await fetch_robots(self._fetcher, origin, Visit(gate=pace), FETCH_SECONDS)
 
     async def _take_turn(self, url: str, *, redirected: bool) -> None:
         at_most = MAX_WAIT_SECONDS
