@@ -49,3 +49,41 @@ def test_goto_links_are_known_on_any_google_domain(link, hidden):
 def test_a_domain_covers_its_subdomains_and_not_its_lookalikes():
     hosts = ["a.example", "docs.a.example", "nota.example", "a.example.evil.example"]
     assert [urls.within(host, ("a.example",)) for host in hosts] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("typed", "entry"),
+    [
+        ("docs.example/guide/", "docs.example/guide/"),
+        (" <https://www.Docs.example/Guide/start?v=2#top> ", "docs.example/Guide/start"),
+        ("site:*.docs.example/guide/*", "docs.example/guide/"),
+        ("https://docs.example/guide/index.html", "docs.example/guide/"),
+        ("https://docs.example:8443/", "docs.example"),
+        ("docs.example?next=https://other.example/a", "docs.example"),
+        ('docs.example/a b" OR (c)', "docs.example/a%20b%22%20OR%20%28c%29"),
+        ("/guide/", ""),
+    ],
+)
+def test_a_domain_filter_keeps_its_path(typed, entry):
+    assert urls.domain_filter(typed) == entry
+    assert urls.domain_filter(entry) == entry
+
+
+@pytest.mark.parametrize(
+    ("entry", "url", "matches"),
+    [
+        ("docs.example", "https://v2.docs.example/any", True),
+        ("docs.example/guide/", "https://www.docs.example/guide", True),
+        ("docs.example/guide", "https://docs.example/Guide/start?x=1", True),
+        ("docs.example/guide", "https://docs.example/guide.html", True),
+        ("docs.example/blog/2024-", "https://docs.example/blog/2024-05-01", True),
+        ("docs.example/caf%C3%A9", "https://docs.example/café/menu", True),
+        ("docs.example/guide", "https://docs.example/guidelines", False),
+        ("docs.example/3.1", "https://docs.example/3.11/", False),
+        ("docs.example/guide/", "https://docs.example/?from=/guide/", False),
+        ("docs.example/guide/", "https://mydocs.example/guide/", False),
+        ("docs.example/guide/", "http://[broken", False),
+    ],
+)
+def test_a_url_matches_a_filter_by_its_domain_and_whole_path_segments(entry, url, matches):
+    assert urls.matches_filter(url, [entry]) is matches

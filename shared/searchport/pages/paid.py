@@ -6,7 +6,7 @@ from http import HTTPStatus
 from searchport.call import Call
 from searchport.errors import BadInput, Failure, PageError, PageFailure, ProviderError
 from searchport.pages.cache import DIRECT, Page
-from searchport.pages.document import MAX_CHARACTERS, MAX_TITLE, MAX_URLS, Document
+from searchport.pages.document import MAX_TITLE, Document
 from searchport.pages.fetch.walls import is_wall
 from searchport.providers.base import Reader
 from searchport.providers.exchange import Exchange, Reply
@@ -17,7 +17,6 @@ from searchport.routing.router import Router
 from searchport.settings import Settings
 from searchport.util import urls
 from searchport.util.clock import Clock
-from searchport.util.text import MARKDOWN_LINK, safe
 
 # The `provider` that means a direct fetch first, and then the paid readers.
 AUTO = "auto"
@@ -68,7 +67,7 @@ class Readers:
         notes = [f"{other}: {cause}" for other, cause in answer.passed.items()]
         notes.extend(article.notes)
         final_url = urls.tidy(article.url) or url
-        return Page.of(final_url, _document(article, notes), name, self._clock(), shareable=True)
+        return Page.of(final_url, _document(article, final_url, notes), name, self._clock(), shareable=True)
 
 
 def _checked(exchange: Exchange[Article]) -> Exchange[Article]:
@@ -89,13 +88,10 @@ def _checked(exchange: Exchange[Article]) -> Exchange[Article]:
     return replace(exchange, parse=parse)
 
 
-def _document(article: Article, notes: list[str]) -> Document:
-    markdown = safe(article.markdown[:MAX_CHARACTERS]).strip()
-    if len(article.markdown) > MAX_CHARACTERS:
-        notes.append(f"only the first {MAX_CHARACTERS:,} characters were kept")
-    found = dict.fromkeys(
-        (mark, url) for mark, _, target in MARKDOWN_LINK.findall(markdown) if (url := urls.tidy(target))
-    )
-    links, images = (tuple(url for mark, url in found if mark == kind)[:MAX_URLS] for kind in ("", "!"))
-    videos = tuple(url for url in links if urls.video_id(url))
-    return Document(line(article.title, MAX_TITLE), markdown, links, images, videos, tuple(notes))
+def _document(article: Article, url: str, notes: list[str]) -> Document:
+    # The formats load with the first page, since a plain search needs none.
+    from searchport.pages.formats.text import read_markdown
+
+    document = read_markdown(article.markdown, url)
+    title = line(article.title, MAX_TITLE) or document.title
+    return replace(document, title=title, notes=(*notes, *document.notes))

@@ -15,7 +15,6 @@ from searchport.pages.fetch.guard import Resolver, allowed_hosts, carries_secret
 from searchport.pages.paid import AUTO, Readers
 from searchport.pages.parts import PartTracker
 from searchport.pages.purchases import Order, Purchases
-from searchport.pages.sandbox.pool import warm_up
 from searchport.providers.base import Reader
 from searchport.providers.registry import canonical
 from searchport.settings import Settings
@@ -139,6 +138,8 @@ class PageService:
 
     @cached_property
     def _direct(self) -> "DirectReader":
+        from searchport.pages.sandbox.pool import warm_up
+
         # The parser's process starts while httpx loads.
         warm_up()
         from searchport.pages.direct import DirectReader

@@ -1,4 +1,4 @@
-"""Comparing and tidying result URLs."""
+"""Tidying, comparing and filtering URLs."""
 
 import re
 from collections.abc import Iterable
@@ -15,8 +15,10 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _GOOGLE = r"https?://(?:www\.)?google\.(?:com?\.)?[a-z]{2,3}"
+# Google's encrypted redirects, and its plain ones, which hold their target.
 _GOTO = re.compile(rf"{_GOOGLE}/(?:goto\?|url\?(?:.*&)?(?:q|url)=CAES)", re.IGNORECASE)
 _GOOGLE_WRAPPER = re.compile(rf"{_GOOGLE}/url\?", re.IGNORECASE)
+# Other engines' redirects that hide their target.
 _OPAQUE = re.compile(r"https?://(?:www\.|m\.)?(?:baidu|so|sogou)\.com/link\?", re.IGNORECASE)
 _AD = re.compile(
     rf"{_GOOGLE}/aclk\?|https?://(?:[\w-]+\.)*(?:googleadservices\.com/pagead/|doubleclick\.net/(?:ddm|pcs|searchads)/"
@@ -25,7 +27,11 @@ _AD = re.compile(
 )
 _NOT_IN_A_URL = re.compile(r'[\s<>"\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]')
 _HOST = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9])?\.)*[a-z0-9][a-z0-9-]{0,62}")
+# As in www.example.com, m.example.com and en.m.wikipedia.org.
 _MIRROR_LABEL = re.compile(r"^(?:www|m|mobile)\.(?=.+\.)|(?<=\.)m\.(?=wiki)")
+# What may stand before the domain in a filter: an operator, a scheme and a wildcard.
+_BEFORE_DOMAIN = re.compile(r"^(?:-?site:)?(?:[a-z]+://)?(?:\*?\.)?")
+_QUOTES = "\"'<>"
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
 _PAGE_EXTENSION = re.compile(r"\.(?:html?|php|aspx?|md)")
 _VIDEO = re.compile(r"(?:youtube\.com/(?:watch\?(?:.*&)?v=|live/|shorts/|embed/)|youtu\.be/)([\w-]{11})")
@@ -33,7 +39,9 @@ _VIDEO = re.compile(r"(?:youtube\.com/(?:watch\?(?:.*&)?v=|live/|shorts/|embed/)
 
 def tidy(url: str) -> str:
     """A web link without tracking parameters and otherwise as it came, or "" when it is not a web link."""
-    url = _NOT_IN_A_URL.sub(lambda match: quote(match[0]), url.strip().encode(errors="ignore").decode())
+    # Encoding drops lone surrogates, which JSON can carry and UTF-8 cannot.
+    url = url.strip().encode(errors="ignore").decode()
+    url = _NOT_IN_A_URL.sub(lambda match: quote(match[0]), url)
     if len(url) > MAX_URL_CHARS or not url.lower().startswith(("http://", "https://")) or not host(url):
         return ""
     if "?" not in url:
@@ -41,11 +49,14 @@ def tidy(url: str) -> str:
     parts = urlsplit(url)
     if _GOOGLE_WRAPPER.match(url) and not is_goto(url):
         fields = parse_qs(parts.query)
-        return tidy((fields.get("q") or fields.get("url") or [""])[0]) or url
+        targets = fields.get("q") or fields.get("url") or [""]
+        return tidy(targets[0]) or url
     # Split by hand: parsing and encoding the query again would change signed and oddly encoded links.
     pairs = parts.query.split("&")
     kept = [pair for pair in pairs if not _TRACKING.match(pair)]
-    return url if kept == pairs else urlunsplit(parts._replace(query="&".join(kept)))
+    if kept == pairs:
+        return url
+    return urlunsplit(parts._replace(query="&".join(kept)))
 
 
 @lru_cache(maxsize=2048)
@@ -53,7 +64,9 @@ def host(url: str) -> str:
     """The host in lower-case ASCII, or "" when there is none."""
     try:
         name = (urlsplit(url).hostname or "").rstrip(".")
-        return name if name.isascii() else name.encode("idna").decode()
+        if name.isascii():
+            return name
+        return name.encode("idna").decode()
     except ValueError:
         return ""
 
@@ -65,13 +78,17 @@ def bracketed(name: str) -> str:
 
 def domain(text: str) -> str:
     """The domain that a host, a URL or a pattern such as `*.example.com` names, or "" when it names none."""
-    text = re.sub(r"^(?:-?site:)?(?:[a-z]+://)?(?:\*?\.)?", "", text.strip().strip("\"'<>").lower())
-    name = host(f"//{text}")
-    name = name.removeprefix("www.") if name.count(".") > 1 else name
-    return name if len(name) <= 253 and _HOST.fullmatch(name) else ""
+    text = text.strip().strip(_QUOTES).lower()
+    name = host("//" + _BEFORE_DOMAIN.sub("", text))
+    if name.count(".") > 1:
+        name = name.removeprefix("www.")
+    if len(name) > 253 or not _HOST.fullmatch(name):
+        return ""
+    return name
 
 
 def within(name: str, domains: tuple[str, ...]) -> bool:
+    """Whether a host is one of the domains, or under one."""
     return any(name == each or name.endswith(f".{each}") for each in domains)
 
 
@@ -84,7 +101,7 @@ def domain_filter(text: str) -> str:
     name = domain(text)
     if not name:
         return ""
-    address = text.strip().strip("\"'<>")
+    address = text.strip().strip(_QUOTES)
     address = re.split(r"[?#]", address, maxsplit=1)[0]
     address = address.split("://", maxsplit=1)[-1]
     path = "/" + address.partition("/")[2].rstrip("*")
@@ -132,17 +149,25 @@ def site(name: str) -> str:
 def canonical(url: str) -> str:
     """The same text for every spelling of one page's address. It is a key, not a link."""
     parts = urlsplit(url)
-    port = re.sub(r"^(?:80|443)$", "", "".join(re.findall(r":(\d+)$", parts.netloc)))
-    path = _INDEX_FILE.sub("", unquote(parts.path).rstrip("/")).rstrip("/")
-    query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)))
+    _, colon, port = parts.netloc.rpartition(":")
+    if not colon or not port.isdecimal() or port in ("80", "443"):
+        port = ""
+    path = unquote(parts.path).rstrip("/")
+    path = _INDEX_FILE.sub("", path).rstrip("/")
+    pairs = [pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)]
+    query = "&".join(sorted(pairs))
     # In a single-page app the fragment is the page.
-    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
+    route = ""
+    if parts.fragment.startswith(("/", "!")):
+        route = parts.fragment
     return f"{site(host(url))}:{port}{path}?{query}#{route}"
 
 
 def video_id(url: str) -> str:
-    """YouTube serves one video under many addresses."""
-    match = _VIDEO.search(url) if site(host(url)) in ("youtube.com", "youtu.be") else None
+    """The id of the YouTube video at this address, or "". YouTube serves one video under many addresses."""
+    if site(host(url)) not in ("youtube.com", "youtu.be"):
+        return ""
+    match = _VIDEO.search(url)
     return match[1] if match else ""
 
 
@@ -157,4 +182,5 @@ def is_redirect(url: str) -> bool:
 
 
 def is_ad(url: str) -> bool:
+    """Whether the link is a search engine's advertisement."""
     return bool(_AD.match(url))

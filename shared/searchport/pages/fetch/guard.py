@@ -12,18 +12,21 @@ from searchport.errors import BadInput, PageError, PageFailure
 from searchport.util import urls
 from searchport.util.text import safe
 
+# Gives the IP addresses of a host and port.
 Resolver = Callable[[str, int], Awaitable[list[str]]]
 
 PORTS = {"http": 80, "https": 443}
 _LOOKUP_SECONDS = 8
 
+# The pairs of marks that people and models put around a URL.
 _WRAPPERS = {"<>", '""', "''", "``", "“”", "‘’", "«»", "()"}
 _MARKDOWN_LINK = re.compile(r'!?\[.*?\]\((.+?)(?: "[^"]*")?\)')
 _WEB_SCHEME = re.compile(r"(https?):/*|//", re.IGNORECASE)
 # Digits after the colon are a port, as in example.com:8080.
 _OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _HOST_NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
-_KEPT = "%/:@!$&'()*+,;=?[]"
+_USERINFO_CHARACTERS = "%:!$&'()*+,;="
+_PATH_CHARACTERS = "%/:@!$&'()*+,;=?[]"
 # Matched anywhere in the URL: signed links also sit in paths and inside other links.
 _SECRET_NAME = re.compile(
     r"(?:(?:sig|signature|hmac|token|jwt|secret|credentials?|auth|authorization|passwd|password|pwd|session|ticket"
@@ -43,10 +46,15 @@ _NOT_PUBLIC = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/2
 
 
 def clean_url(raw: str) -> str:
-    """One ASCII spelling of a web URL, without its fragment."""
+    """One ASCII spelling of a web URL as a person or a model typed it, without its fragment.
+
+    Raises `BadInput` for anything that is not an http(s) URL. One with no scheme is taken to be https.
+    """
     url = _unwrapped(_within_limit(raw.strip()))
-    if web := _WEB_SCHEME.match(url):
-        url = f"{web[1] or 'https'}://{url[web.end() :]}"
+    web_scheme = _WEB_SCHEME.match(url)
+    if web_scheme:
+        scheme = web_scheme[1] or "https"
+        url = f"{scheme}://{url[web_scheme.end() :]}"
     elif _OTHER_SCHEME.match(url):
         raise BadInput("url must start with http:// or https://")
     else:
@@ -64,26 +72,32 @@ def _within_limit(url: str) -> str:
 
 
 def _unwrapped(raw: str) -> str:
+    """The URL inside any quotation marks, brackets or Markdown link."""
     url = safe(raw).replace("\n", "").strip()
     while True:
         if url[:1] + url[-1:] in _WRAPPERS:
             url = url[1:-1].strip()
-        elif url.endswith(")") and (link := _MARKDOWN_LINK.fullmatch(url)):
-            url = link[1].strip()
-        else:
+            continue
+        link = url.endswith(")") and _MARKDOWN_LINK.fullmatch(url)
+        if not link:
             return url
+        url = link[1].strip()
 
 
 def _normalised(url: str) -> str:
     # Browsers, and so paid readers, take a backslash for a slash; all must agree on where the host ends.
     front, mark, query = url.partition("#")[0].partition("?")
     parts = urlsplit(front.replace("\\", "/") + mark + query)
-    host = clean_host(parts.hostname or "")
-    userinfo = quote(parts.netloc.rpartition("@")[0], safe="%:!$&'()*+,;=")
-    netloc = (f"{userinfo}@" if userinfo else "") + urls.bracketed(host)
+
+    netloc = urls.bracketed(clean_host(parts.hostname or ""))
+    userinfo = parts.netloc.rpartition("@")[0]
+    if userinfo:
+        netloc = f"{quote(userinfo, _USERINFO_CHARACTERS)}@{netloc}"
     if parts.port not in (None, PORTS[parts.scheme]):
         netloc += f":{parts.port}"
-    return urlunsplit((parts.scheme, netloc, quote(parts.path or "/", _KEPT), quote(parts.query, _KEPT), ""))
+    path = quote(parts.path or "/", _PATH_CHARACTERS)
+    query = quote(parts.query, _PATH_CHARACTERS)
+    return urlunsplit((parts.scheme, netloc, path, query, ""))
 
 
 def clean_host(host: str) -> str:
@@ -100,11 +114,13 @@ def clean_host(host: str) -> str:
     if len(host) > 253 or not _HOST_NAME.fullmatch(host):
         raise ValueError("not a host name")
     with suppress(OSError):
-        return socket.inet_ntoa(socket.inet_aton(host))  # decimal, octal, hex and short spellings
+        # An IPv4 address may also be spelt as one number, in octal or hexadecimal, or with parts left out.
+        return socket.inet_ntoa(socket.inet_aton(host))
     return host
 
 
 def allowed_hosts(names: Iterable[str]) -> frozenset[str]:
+    """The entries of `SEARCH_PRIVATE_HOSTS`, in the spelling that cleaned URLs have."""
     try:
         return frozenset(map(clean_host, names))
     except ValueError:
@@ -112,19 +128,32 @@ def allowed_hosts(names: Iterable[str]) -> frozenset[str]:
 
 
 def carries_secret(url: str) -> bool:
+    """Whether the URL seems to hold a login, a token or a signature, and so must not be shown to another service."""
+    if "@" in urlsplit(url).netloc:
+        return True
     # Tracking parameters look like signatures, and give access to nothing.
     text = unquote(urls.tidy(url) or url)
-    return "@" in urlsplit(url).netloc or bool(_SECRET_NAME.search(text) or _SECRET_VALUE.search(text))
+    return bool(_SECRET_NAME.search(text) or _SECRET_VALUE.search(text))
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
+    """Whether the address is that of one machine on the public internet."""
     if isinstance(address, IPv6Address):
-        inner = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour
-        if inner is not None:
-            return is_public(inner)
+        embedded = _embedded_ipv4(address)
+        if embedded is not None:
+            return is_public(embedded)
         if address not in _IPV6_UNICAST:
             return False
-    return address.is_global and not address.is_multicast and not any(address in net for net in _NOT_PUBLIC)
+    if not address.is_global or address.is_multicast:
+        return False
+    return not any(address in network for network in _NOT_PUBLIC)
+
+
+def _embedded_ipv4(address: IPv6Address) -> IPv4Address | None:
+    """The IPv4 address that a translator or a tunnel would deliver to."""
+    if address in _NAT64:
+        return IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address.sixtofour
 
 
 async def system_resolver(host: str, port: int) -> list[str]:
@@ -137,7 +166,8 @@ async def checked_addresses(host: str, port: int, resolver: Resolver, *, allow_p
     try:
         addresses = [ip_address(host)]
     except ValueError:
-        addresses = [ip_address(answer) for answer in dict.fromkeys(await _look_up(host, port, resolver))]
+        answers = await _look_up(host, port, resolver)
+        addresses = [ip_address(answer) for answer in dict.fromkeys(answers)]
     if not allow_private and not all(map(is_public, addresses)):
         raise PageError(
             PageFailure.REFUSED,
