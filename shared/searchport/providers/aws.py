@@ -5,7 +5,7 @@ import logging
 from searchport.errors import ProviderError
 from searchport.providers.base import Provider
 from searchport.providers.exchange import Reply
-from searchport.providers.results import line
+from searchport.providers.fields import line
 
 log = logging.getLogger(__name__)
 

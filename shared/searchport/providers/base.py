@@ -2,21 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
-from searchport.access.prices import Price, Units
+from searchport.access.prices import Price
 from searchport.errors import Failure, ProviderError
 from searchport.providers.exchange import Exchange, Reply
 from searchport.providers.query import Query
 from searchport.providers.results import Article, Plan
 from searchport.settings import Settings
-from searchport.util.clock import DAY, Clock
+from searchport.util.clock import DAY, MINUTE, Clock
+
+T = TypeVar("T")
 
 # How long a reader may spend on a page, so that its own answer arrives before we give up on it.
 READ_SECONDS = 15
 NOT_LIVE = "the reader cannot be told to fetch afresh, so this may be its stored copy"
 
+# Requests a second to a provider that we have no account with, unless it states a rate of its own.
+_KEYLESS_RATE = 3
 _USUAL_FAILURES = {
     400: Failure.REFUSED,
     401: Failure.BAD_KEY,
@@ -49,6 +54,8 @@ class Provider:
     errors_are_free: ClassVar[bool] = False
     # Requests a second when `SEARCH_RATE_LIMITS` does not name it.
     rate: float | None = None
+    # What `doctor` suggests when no connection can be made, where its address is not the likely cause.
+    unreachable_advice: ClassVar[str] = ""
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self.settings = settings
@@ -95,9 +102,11 @@ class Provider:
             return {}
         return {"Authorization": f"Bearer {self.key}"}
 
-    def with_key(self, units: Units) -> Units:
-        """What a request costs at a vendor that bills only those who send a key."""
-        return units if self.key else {}
+    def billed_with_key(self, exchange: Exchange[T]) -> Exchange[T]:
+        """The exchange at a vendor that bills only those who send a key, whatever a keyless reply says it used."""
+        if self.key:
+            return exchange
+        return replace(exchange, units={}, billed=lambda reply: None)
 
     def kind(self, reply: Reply) -> Failure:
         """What a reply that is not a 2xx means."""
@@ -122,6 +131,8 @@ class Provider:
         """What the owner can do about a failure, or "". Our own words, since the provider's may echo the key."""
         if kind is Failure.BAD_KEY and self.key_variable:
             return f"check {self.key_variable}"
+        if kind is Failure.THROTTLED and self.key_variable and not self.key:
+            return f"{self.key_variable} raises the limit"
         return ""
 
     def failure(self, reply: Reply) -> ProviderError:
@@ -173,6 +184,11 @@ class Searcher(Provider, ABC):
     # The longest that its results may be stored, in seconds, where its terms set a limit.
     keep_for: ClassVar[float] = DAY
 
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        super().__init__(settings, clock)
+        if self.keyless and self.rate is None:
+            self.rate = _KEYLESS_RATE
+
     @property
     def usable(self) -> bool:
         return self.configured or self.key_optional
@@ -192,10 +208,18 @@ class Searcher(Provider, ABC):
 
     def failure(self, reply: Reply) -> ProviderError:
         error = super().failure(reply)
-        if not self.keyless or error.kind not in (Failure.BAD_KEY, Failure.NO_CREDIT):
+        if not self.keyless:
             return error
-        # With no key there is no account to blame: the vendor has turned this address away.
-        return ProviderError(Failure.BLOCKED, f"HTTP {reply.status} without a key", retry_after=error.retry_after)
+        if error.kind in (Failure.BAD_KEY, Failure.NO_CREDIT) or reply.is_firewall:
+            # With no key there is no account to blame: the vendor has turned this address away.
+            detail = f"HTTP {reply.status}"
+            if advice := self.advice(Failure.BLOCKED, reply):
+                detail += f"; {advice}"
+            return ProviderError(Failure.BLOCKED, detail, retry_after=error.retry_after)
+        if error.kind is Failure.THROTTLED and error.retry_after is None:
+            # A keyless allowance is for an hour or a day, so a retry within seconds would only pester the vendor.
+            error.retry_after = MINUTE
+        return error
 
 
 class Reader(Provider, ABC):

@@ -11,8 +11,10 @@ def unpaged(
     query: Query, ask: Callable[[int], Exchange[ProviderPage]], most: int, applied: set[str], notes: list[str]
 ) -> Plan:
     """For an API that only gives its first results, `most` at the most. `ask` takes how many."""
-    exchanges = [ask(min(query.end, most))] if query.start < most else []
-    return Plan(exchanges, applied, query.start, notes + _reach(query, most))
+    exchanges = []
+    if query.start < most:
+        exchanges.append(ask(min(query.end, most)))
+    return Plan(exchanges, applied, skip=query.start, notes=notes + _reach_notes(query, most))
 
 
 def paged(
@@ -25,13 +27,18 @@ def paged(
 ) -> Plan:
     """For an API with numbered pages in any of `sizes`. `ask` takes the size and the page, counted from 0."""
 
-    def cost(size: int) -> tuple[int, int, int]:
-        return max(0, query.end - size * max_pages), len(query.pages(size)), size
+    def drawbacks(size: int) -> tuple[int, int, int]:
+        """Worst first: results out of reach, then requests, then results that nobody asked for."""
+        out_of_reach = max(0, query.end - size * max_pages)
+        return out_of_reach, len(query.pages(size)), size
 
-    size = min(sizes, key=cost)
+    size = min(sizes, key=drawbacks)
     exchanges = [ask(size, page) for page in query.pages(size) if page < max_pages]
-    return Plan(exchanges, applied, query.start % size, notes + _reach(query, size * max_pages), size)
+    notes = notes + _reach_notes(query, size * max_pages)
+    return Plan(exchanges, applied, skip=query.start % size, notes=notes, size=size)
 
 
-def _reach(query: Query, most: int) -> list[str]:
-    return [f"only its first {most} results can be reached"] if query.end > most else []
+def _reach_notes(query: Query, most: int) -> list[str]:
+    if query.end > most:
+        return [f"only its first {most} results can be reached"]
+    return []

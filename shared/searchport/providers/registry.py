@@ -33,6 +33,11 @@ SEARCHERS: tuple[type[Searcher], ...] = _adapters(
     "apis.firecrawl:Firecrawl",
     "apis.searxng:Searxng",
     "apis.agentcore:AgentCore",
+    "apis.parallel:Parallel",
+    "apis.perplexity:Perplexity",
+    "apis.keenable:Keenable",
+    "apis.openalex:OpenAlex",
+    "apis.wikipedia:Wikipedia",
     "apis.github:GitHub",
     "engines.duckduckgo:DuckDuckGo",
     "engines.bing:Bing",
@@ -46,6 +51,8 @@ READERS: tuple[type[Reader], ...] = _adapters(
     "apis.firecrawl:FirecrawlReader",
     "apis.tavily:TavilyReader",
     "apis.exa:ExaReader",
+    "apis.parallel:ParallelReader",
+    "apis.jina:JinaReader",
 )
 MODELS: tuple[type[Model], ...] = _adapters(
     "models.openrouter:OpenRouter",
@@ -60,7 +67,7 @@ EMBEDDERS: tuple[type[Embedder], ...] = _adapters(
 RERANKERS: tuple[type[Provider], ...] = _adapters()
 
 # Who serves a search when no provider is configured: the vendors that offer it, and then public results pages.
-KEYLESS_ORDER = ("duckduckgo", "bing")
+KEYLESS_ORDER = ("tavily", "keenable", "firecrawl", "duckduckgo", "bing")
 
 ADAPTERS: tuple[type[Provider], ...] = (*SEARCHERS, *READERS, *MODELS, *EMBEDDERS, *RERANKERS)
 NAMES = tuple(dict.fromkeys(adapter.name for adapter in ADAPTERS))

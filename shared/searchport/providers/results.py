@@ -1,36 +1,29 @@
 """What providers answer with, in one shape whoever served it."""
 
-import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 from searchport.errors import Failure, ProviderError
-from searchport.providers.exchange import Exchange, given
+from searchport.providers.exchange import Exchange
+from searchport.providers.fields import GAP, SNIPPET_CHARS, Row, cleaned, extract, line, texts
 from searchport.util import urls
 from searchport.util.dates import iso_date
-from searchport.util.text import clip, from_html, from_markdown, one_line
+from searchport.util.text import clip, safe
 
-SNIPPET_CHARS = 300
+__all__ = ["SNIPPET_CHARS", "Article", "Plan", "ProviderPage", "Result", "excerpted", "image_details", "line", "result"]
+
+# All the excerpts of one result together. They are stored with the search, and every kilobyte stored is billed.
+EXCERPT_CHARS = 6000
 _TITLE_CHARS = 200
-_DETAIL_CHARS = 500
-_DETAIL_ITEMS = 20
+_DATE_CHARS = 60
 _FIELD_CHARS = 2500
-# No API gives more in one reply, and each row costs time to read.
-_MOST_ROWS = 200
-_CODE = re.compile(r"(`[^`]+`)")
-_GAP = re.compile(r"\[\.\.\.\]|^\.\.\.$", re.MULTILINE)
-# Extracts run a page's lines together, which leaves a heading's mark after a full stop.
-_INLINE_HEADING = re.compile(r"(?<=[.!?] )# ")
-_ITALIC = re.compile(r"(?<![\w*])\*(?=[^\s*])([^*\n]{1,500})(?<=\S)\*(?![\w*])")
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Result:
+    """One search result. It is stored, so its fields keep their names and a new one needs a default."""
+
     title: str
     url: str
     snippet: str = ""
@@ -39,7 +32,7 @@ class Result:
     host: str = ""
     # What the type of search is for, such as a price or an address. Always shown.
     details: dict[str, Any] = field(default_factory=dict)
-    # Shown only at full verbosity.
+    # The rest, such as sitelinks, which a text reply shows only at full verbosity.
     extras: dict[str, Any] = field(default_factory=dict)
     providers: tuple[str, ...] = ()
     # Its place in the search, from 0.
@@ -63,81 +56,70 @@ def result(
     host: str = "",
     details: Mapping[str, Any] | None = None,
     extras: Mapping[str, Any] | None = None,
+    excerpts: Any = None,
     snippet_chars: int = SNIPPET_CHARS,
     needs_url: bool = True,
 ) -> Result | None:
     """A result from a provider's fields, any of which may be missing or of the wrong type.
 
-    None for a row with no usable link. Markup must already be gone: text is kept as it is.
+    None for a row with no usable link. The title and the snippet must already be free of markup.
     """
     link = urls.tidy(url) if isinstance(url, str) else ""
-    if not (link or (line(title) and not needs_url)):
+    title = line(title, _TITLE_CHARS)
+    if not link and (needs_url or not title):
         return None
     return Result(
-        title=line(title, _TITLE_CHARS) or urls.host(link),
+        title=title or urls.host(link),
         url=link,
         snippet=line(snippet, snippet_chars),
-        date=iso_date(line(date, 60), now) if date else "",
+        date=iso_date(line(date, _DATE_CHARS), now) if date else "",
         host=host if urls.is_redirect(link) else "",
-        details=_fields(details),
-        extras=_fields(extras),
+        details=_bounded_fields(details),
+        extras=_bounded_fields(extras),
+        excerpts=_bounded_excerpts(excerpts),
     )
 
 
-def _fields(fields: Mapping[str, Any] | None) -> Row:
+def excerpted(title: Any, url: Any, markdown: Any, **fields: Any) -> Result | None:
+    """A result from a provider that sends passages of the page, as text or a list, in place of a snippet."""
+    is_long = sum(map(len, texts(markdown))) > SNIPPET_CHARS
+    return result(title, url, extract(markdown), excerpts=markdown if is_long else None, **fields)
+
+
+def image_details(details: Row, page_url: Any) -> Row:
+    """An image's details with a source, which is the host of its page where the provider names none."""
+    if line(details.get("source")) or not isinstance(page_url, str) or urls.is_redirect(page_url):
+        return details
+    return details | {"source": urls.host(page_url)}
+
+
+def _bounded_fields(fields: Mapping[str, Any] | None) -> Row:
     """Cleaned fields, less a link that is not one and any field so large that one result could fill a reply."""
-    kept = cleaned(fields).items() if fields else ()
-    return {
-        name: value
-        for name, value in kept
-        if (urls.tidy(str(value)) if name.endswith("_url") else len(str(value)) <= _FIELD_CHARS)
-    }
+    if not fields:
+        return {}
+    kept = {}
+    for name, value in cleaned(fields).items():
+        if name.endswith("_url") or name == "thumbnail":
+            if urls.tidy(str(value)):
+                kept[name] = value
+        elif len(str(value)) <= _FIELD_CHARS:
+            kept[name] = value
+    return kept
 
 
-def line(value: Any, limit: int = _DETAIL_CHARS) -> str:
-    """A provider's text as one safe line; "" for anything that is not text or a number."""
-    return clip(one_line(str(value)[: limit * 8]), limit) if type(value) in (str, int, float) else ""
-
-
-def extract(value: Any) -> str:
-    """Passages of a page's Markdown as plain text, enough for a snippet."""
-    text = value[: SNIPPET_CHARS * 10] if isinstance(value, str) else ""
-    # Markdown may hold HTML, except in code, where a tag is what the page is about.
-    text = "".join(part if index % 2 else from_html(part) for index, part in enumerate(_CODE.split(text)))
-    return _ITALIC.sub(r"\1", _INLINE_HEADING.sub("", from_markdown(_GAP.sub("…", text))))
-
-
-def pick(row: Any, **fields: str) -> Row:
-    """A row's fields under our names."""
-    source = row if isinstance(row, dict) else {}
-    return {ours: source.get(theirs) for ours, theirs in fields.items()}
-
-
-def cleaned(value: Any, depth: int = 3) -> Any:
-    """A provider's nested fields, bounded, with all text made safe and what is empty left out."""
-    if isinstance(value, str):
-        return urls.tidy(value) if value.startswith(("http://", "https://")) and " " not in value else line(value)
-    if isinstance(value, dict) and depth:
-        fields = islice(((name, each) for name, each in value.items() if each is not None), _DETAIL_ITEMS)
-        return given({line(name, 80): cleaned(each, depth - 1) for name, each in fields})
-    if isinstance(value, list | tuple) and depth:
-        return [kept for each in value[:_DETAIL_ITEMS] if (kept := cleaned(each, depth - 1))]
-    if isinstance(value, int | float):
-        return value if abs(value) < 1e30 and math.isfinite(value) else None
-    return None
-
-
-def listed(value: Any) -> list[Any]:
-    """An optional list, whose shape is no reason to lose the results beside it."""
-    return value if isinstance(value, list) else []
-
-
-def rows(value: Any) -> list[Row]:
-    """The objects in a reply's main list. Anything else in its place is an unreadable reply, not an empty one."""
-    objects = [row for row in listed(value)[:_MOST_ROWS] if isinstance(row, dict)]
-    if not objects and value != []:
-        raise TypeError("expected a list of objects")
-    return objects
+def _bounded_excerpts(value: Any) -> tuple[str, ...]:
+    """Each passage by itself, so that text from two parts of a page is never quoted as one."""
+    passages = (passage for text in texts(value) for passage in GAP.split(text[: 2 * EXCERPT_CHARS]))
+    kept = []
+    room = EXCERPT_CHARS
+    for passage in passages:
+        if room < SNIPPET_CHARS:
+            break
+        text = clip(safe(passage).strip(), room)
+        if text:
+            kept.append(text)
+            room -= len(text)
+    return tuple(kept)
 
 
 @dataclass(frozen=True)

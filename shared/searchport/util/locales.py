@@ -47,15 +47,18 @@ _LANGUAGE_NAMES = {
     "fr": "francais",
     "pt-BR": "brazilian portuguese",
 }
+# A language, then perhaps a script, a region and an encoding, as in zh-hant-tw or en_us.utf-8.
 _LOCALE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?(?:\.[\w-]+)?")
 
 
 def _fold(name: str) -> str:
+    """The name without its case, accents, punctuation and article, so that its spellings compare equal."""
     letters = unicodedata.normalize("NFKD", name.casefold().strip().removeprefix("the "))
     return "".join(filter(str.isalnum, letters))
 
 
 def _by_name(names: dict[str, str]) -> dict[str, str]:
+    """Each code under every one of its folded names."""
     return {_fold(name): code for code, listed in names.items() for name in listed.split(", ")}
 
 
@@ -75,7 +78,9 @@ def _countries() -> dict[str, str]:
 def country_code(text: str) -> str:
     """The ISO 3166 code for a code, a name or a locale such as en-GB."""
     locale = _LOCALE.fullmatch(text.strip().lower())
-    code = _countries().get(_fold(locale[3] if locale and locale[3] else text))
+    if locale and locale[3]:
+        text = locale[3]
+    code = _countries().get(_fold(text))
     if not code:
         raise ValueError("not a country; use a code such as US or a name such as Germany")
     return code
@@ -85,12 +90,15 @@ def country_name(code: str) -> str:
     """The everyday English name."""
     import pycountry
 
+    # Kosovo's is the one code that we accept and ISO does not list.
     fields = dict(pycountry.countries.get(alpha_2=code) or {"name": "Kosovo"})
     return str(fields.get("common_name") or fields["name"])
 
 
 @dataclass(frozen=True)
 class Language:
+    """An ISO 639-1 code, with a region where one was given."""
+
     code: str
     # A country code, or a UN area such as 419. Chinese in traditional script always has one.
     region: str | None = None
@@ -106,15 +114,27 @@ class Language:
 @lru_cache(maxsize=256)
 def language(text: str) -> Language:
     """The language for an ISO 639 code, an English name or a locale such as zh-Hant or en_US."""
-    import pycountry
-
     text = _by_name(_LANGUAGE_NAMES).get(_fold(text), text).strip().lower()
     locale = _LOCALE.fullmatch(text)
-    name, script, region = locale.groups() if locale else (text, None, None)
-    found = pycountry.languages.get(**{{2: "alpha_2", 3: "alpha_3"}.get(len(name), "name"): name})
-    code = getattr(found, "alpha_2", None)
+    if not locale:
+        return Language(_language_code(text))
+    name, script, region = locale.groups()
+    code = _language_code(name)
+    if code == "zh" and script:
+        # Providers tell the scripts apart only by region, so the script wins where the two disagree.
+        traditional = script == "hant"
+        if traditional != Language(code, (region or "").upper()).traditional:
+            region = "tw" if traditional else "cn"
+    if region and not region.isdigit():
+        region = country_code(region)
+    return Language(code, region)
+
+
+def _language_code(name: str) -> str:
+    import pycountry
+
+    field = {2: "alpha_2", 3: "alpha_3"}.get(len(name), "name")
+    code = getattr(pycountry.languages.get(**{field: name}), "alpha_2", None)
     if not code:
         raise ValueError("not a language; use a code such as en or zh-TW, or a name such as German")
-    if code == "zh" and script and (script == "hant") != Language(code, (region or "").upper()).traditional:
-        region = "tw" if script == "hant" else "cn"
-    return Language(code, region and (region if region.isdigit() else country_code(region)))
+    return str(code)

@@ -1,44 +1,43 @@
 """Exa's search, and its contents endpoint as a reader."""
 
-from typing import Any
+from typing import ClassVar
 
-from searchport.access.prices import Units
+from searchport.access.prices import Price, Units
 from searchport.errors import Failure, ProviderError
 from searchport.providers.base import READ_SECONDS, Provider, Reader, Searcher
+from searchport.providers.domains import DomainRules
 from searchport.providers.exchange import Exchange, Http, Reply, at, given
+from searchport.providers.fields import SNIPPET_CHARS, Row, first, rows, warning_notes
 from searchport.providers.paging import unpaged
-from searchport.providers.query import Query, one_domain_list
-from searchport.providers.results import (
-    SNIPPET_CHARS,
-    Article,
-    Plan,
-    ProviderPage,
-    Result,
-    Row,
-    extract,
-    listed,
-    result,
-    rows,
-)
+from searchport.providers.query import Query, wants_safe_search
+from searchport.providers.results import Article, Plan, ProviderPage, Result, excerpted
 
 _MOST_RESULTS = 100
 _RESULTS_IN_PRICE = 10
 _CATEGORIES = {"web": None, "news": "news", "scholar": "publication"}
-_TAGS = {"X402_PAYMENT_REQUIRED": Failure.BAD_KEY, "FEATURE_DISABLED": Failure.REFUSED}
+_DOMAINS = DomainRules(paths=True, both_lists=False)
+_ERROR_TAGS = {"X402_PAYMENT_REQUIRED": Failure.BAD_KEY, "FEATURE_DISABLED": Failure.REFUSED}
 _COPY_HOURS = 24
+# Exa gives its own timeouts and crashes a status too, so only these are taken to be the site's.
+_SITE_STATUSES = (401, 403, 404, 410, 429, 451)
 
 
 class _Account(Provider):
     name = "exa"
     default_url = "https://api.exa.ai"
     key_variable = "EXA_API_KEY"
+    prices: ClassVar = {
+        "exa": Price(0.007, "search of up to 10 results"),
+        "exa_deep": Price(0.015, "thorough search of up to 10 results"),
+        "exa_page": Price(0.001, "further result, or page read"),
+    }
 
     def kind(self, reply: Reply) -> Failure:
         if reply.status == 400 and reply.says("error").lower().startswith("x-api-key"):
             return Failure.BAD_KEY
-        return _TAGS.get(reply.says("tag")) or super().kind(reply)
+        return _ERROR_TAGS.get(reply.says("tag")) or super().kind(reply)
 
-    def _post(self, path: str, body: dict[str, Any]) -> Http:
+    def _post(self, path: str, body: Row) -> Http:
         return Http("POST", f"{self.base_url}/{path}", {"x-api-key": self.key}, json=body)
 
 
@@ -51,56 +50,70 @@ class Exa(_Account, Searcher):
     types = frozenset(_CATEGORIES)
 
     def plan(self, query: Query) -> Plan:
+        mode, unit = ("deep", "exa_deep") if self.thorough else ("auto", "exa")
+        domains = _DOMAINS.lists(query)
         body: Row = {
             "query": query.text,
-            "type": "auto",
+            "type": mode,
             "category": _CATEGORIES[query.type],
             "userLocation": query.country,
-            "moderation": query.safesearch and query.safesearch != "off",
+            "moderation": wants_safe_search(query),
             # Without this a result has no snippet. Twice the length leaves enough once the markup is gone.
             "contents": {"highlights": {"maxCharacters": 2 * SNIPPET_CHARS}},
-            **one_domain_list(query),
+            "includeDomains": domains.include,
+            "excludeDomains": domains.exclude,
         }
         if query.freshness:
-            first, last = (each.isoformat(timespec="seconds")[:19] for each in query.freshness.span(self.clock()))
-            body |= {"startPublishedDate": f"{first}Z", "endPublishedDate": query.freshness.last and f"{last}Z"}
+            start, end = query.freshness.span(self.clock())
+            body["startPublishedDate"] = start.isoformat(timespec="seconds").replace("+00:00", "Z")
+            if query.freshness.last:
+                body["endPublishedDate"] = end.isoformat(timespec="seconds").replace("+00:00", "Z")
 
         def ask(count: int) -> Exchange[ProviderPage]:
-            units = {"exa": 1, "exa_page": max(0, count - _RESULTS_IN_PRICE)}
-            return Exchange(self._post("search", given(body | {"numResults": count})), _found, units, _dollars)
+            units = {unit: 1, "exa_page": max(0, count - _RESULTS_IN_PRICE)}
+            return Exchange(self._post("search", given(body | {"numResults": count})), self._page, units, _dollars)
 
-        return unpaged(query, ask, _MOST_RESULTS, {"country", "freshness", "safesearch"}, [])
+        return unpaged(query, ask, _MOST_RESULTS, {"country", "freshness", "safesearch"}, domains.notes)
 
-
-def _found(reply: Reply) -> ProviderPage:
-    results = [_result(row, reply.at) for row in rows(reply.json["results"])]
-    notices = ["it reported changing the search, as it does when a site: matches nothing"]
-    return ProviderPage.of(results, notes=notices if reply.json.get("notices") else [])
+    def _page(self, reply: Reply) -> ProviderPage:
+        results = [_result(row, reply.at) for row in rows(reply.json["results"])]
+        notes = warning_notes(reply.json.get("warnings"), self.key)
+        if reply.json.get("notices"):
+            notes.append("it reported changing the search, as it does when a site: matches nothing")
+        return ProviderPage.of(results, notes=notes)
 
 
 def _result(row: Row, now: float) -> Result | None:
-    snippet = " … ".join(map(extract, listed(row.get("highlights"))[:5])) or extract(row.get("text"))
-    extras = {"author": row.get("author"), "image_url": row.get("image")}
-    return result(row.get("title"), row.get("url"), snippet, date=row.get("publishedDate"), now=now, extras=extras)
+    return excerpted(
+        row.get("title"),
+        row.get("url"),
+        row.get("highlights") or row.get("text"),
+        date=row.get("publishedDate"),
+        now=now,
+        extras={"author": row.get("author"), "image_url": row.get("image")},
+    )
 
 
 class ExaReader(_Account, Reader):
     def read(self, url: str, *, fresh: bool) -> Exchange[Article]:
-        def article(reply: Reply) -> Article:
-            outcome = next(iter(listed(reply.json.get("statuses"))), None)
-            if at(outcome, "status") == "error":
-                return _failed(url, at(outcome, "error", "httpStatusCode"))
-            page = rows(reply.json["results"])[0]
-            notes = ["this is the reader's stored copy"] if at(outcome, "source") == "cached" else []
-            return Article.of(url, page.get("title"), page["text"], notes=notes)
-
-        body = {"urls": [url], "text": True, "maxAgeHours": 0 if fresh else _COPY_HOURS}
-        request = self._post("contents", body | {"livecrawlTimeout": READ_SECONDS * 1000})
-        return Exchange(request, article, {"exa_page": 1}, _dollars)
+        body = {
+            "urls": [url],
+            "text": True,
+            "maxAgeHours": 0 if fresh else _COPY_HOURS,
+            "livecrawlTimeout": READ_SECONDS * 1000,
+        }
+        return Exchange(self._post("contents", body), lambda reply: _article(url, reply), {"exa_page": 1}, _dollars)
 
 
-def _failed(url: str, status: object) -> Article:
-    """Exa gives its own timeouts and crashes a status too, so only these are taken to be the site's."""
-    if isinstance(status, int) and status in (401, 403, 404, 410, 429, 451):
-        return Article.of(url, "", "", status)
-    raise ProviderError(Failure.REFUSED, "it could not fetch the page")
+def _article(url: str, reply: Reply) -> Article:
+    outcome = first(reply.json.get("statuses"))
+    if at(outcome, "status") == "error":
+        status = at(outcome, "error", "httpStatusCode")
+        if status in _SITE_STATUSES:
+            return Article.of(url, "", "", status)
+        raise ProviderError(Failure.REFUSED, "it could not fetch the page")
+    page = rows(reply.json["results"])[0]
+    notes = []
+    if at(outcome, "source") == "cached":
+        notes.append("this is the reader's stored copy")
+    return Article.of(url, page.get("title"), page["text"], notes=notes)

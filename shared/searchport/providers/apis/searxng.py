@@ -7,15 +7,19 @@ from typing import Any, ClassVar
 
 from searchport.errors import Failure, ProviderError
 from searchport.providers.base import Searcher, SelfHosted
+from searchport.providers.domains import DomainRules, SiteOperators
 from searchport.providers.exchange import Exchange, Http, Reply, at, given
-from searchport.providers.query import Query, applied_by, coarse_window, with_sites, without_commands
-from searchport.providers.results import Plan, ProviderPage, Result, Row, line, listed, pick, result, rows
+from searchport.providers.fields import Row, first, line, listed, pick, rows
+from searchport.providers.query import Query, applied_by, coarse_window, without_commands
+from searchport.providers.results import Plan, ProviderPage, Result, image_details, result
 from searchport.util.clock import DAY
 
 _CATEGORIES = {"web": "general", "news": "news", "images": "images", "videos": "videos", "scholar": "science"}
 _SAFETY = {"off": 0, "moderate": 1, "strict": 2}
-# It has no limit of its own, but the engines behind it do.
-_MAX_QUERY_CHARS = 480
+# It has no limit on length, but the engines behind it do, and only some of them read a path after `site:`.
+_OPERATORS = SiteOperators(480, rules=DomainRules(suffix_mark=""))
+# A word that starts with one of these picks an engine, a language or a timeout.
+_COMMAND_MARKS = "!:<"
 _MAX_PAGES = 10
 
 
@@ -26,8 +30,7 @@ class Searxng(SelfHosted, Searcher):
     failures: ClassVar = {403: Failure.BLOCKED}
 
     def plan(self, query: Query) -> Plan:
-        # These marks pick an engine, a language or a timeout.
-        text, notes = with_sites(replace(query, text=without_commands(query.text, "!:<")), _MAX_QUERY_CHARS)
+        text, notes = _OPERATORS.text(replace(query, text=without_commands(query.text, _COMMAND_MARKS)))
         window, widened = coarse_window(query)
         params = given(
             {
@@ -43,57 +46,87 @@ class Searxng(SelfHosted, Searcher):
         if params.get("language", "").endswith(f"-{query.country}"):
             applied.add("country")
         # A page holds however many results its engines gave, so no page number can be worked out in advance.
-        return Plan([self._exchange(query.type, params, 1)], applied, query.start, notes + widened)
+        return Plan([self._exchange(query.type, params, 1)], applied, skip=query.start, notes=notes + widened)
 
-    def _exchange(self, kind: str, params: dict[str, Any], page: int) -> Exchange[ProviderPage]:
+    def _exchange(self, kind: str, params: Row, page: int) -> Exchange[ProviderPage]:
         def parse(reply: Reply) -> ProviderPage:
-            results = [_result(kind, row, reply.at) for row in rows(reply.json["results"])]
-            silent = len(listed(reply.json.get("unresponsive_engines")))
-            notes = [f"{silent} of its engines did not answer"] if silent else []
+            results = [_READERS[kind](row, reply.at) for row in rows(reply.json["results"])]
+            notes = []
+            if silent := len(listed(reply.json.get("unresponsive_engines"))):
+                notes.append(f"{silent} of its engines did not answer")
             if silent and not results and page == 1:
                 # Not an answer to cache. Nor proof of an outage: most instances have an engine that never answers.
                 raise ProviderError(Failure.REFUSED, f"no results, and {notes[0]}")
-            more = self._exchange(kind, params, page + 1) if results and page < _MAX_PAGES else None
+            more = None
+            if results and page < _MAX_PAGES:
+                more = self._exchange(kind, params, page + 1)
             return ProviderPage.of(results, _blocks(reply.json), notes, more)
 
         url = f"{self.base_url.removesuffix('/search')}/search"
         return Exchange(Http("GET", url, {"Accept": "application/json"}, params | {"pageno": page}), parse)
 
-    def failure(self, reply: Reply) -> ProviderError:
+    def advice(self, kind: Failure, reply: Reply) -> str:
         if reply.status == 403:
-            return ProviderError(self.kind(reply), "HTTP 403: JSON is off; add json to search.formats in settings.yml")
-        return super().failure(reply)
+            return "JSON is off: add json to search.formats in settings.yml"
+        return ""
 
 
 def _locale(query: Query) -> str | None:
     """A country can be given only as the region of a language."""
-    if not (language := query.search_lang):
+    language = query.search_lang
+    if not language:
         return None
-    # For Chinese the region also picks the script, which matters more.
-    region = language.region if language.code == "zh" and language.region else query.country or language.region
-    return f"{language.code}-{region}" if region and region.isalpha() else language.code
+    region = query.country or language.region
+    if language.code == "zh" and language.region:
+        # For Chinese the region also picks the script, which matters more.
+        region = language.region
+    if region and region.isalpha():
+        return f"{language.code}-{region}"
+    return language.code
 
 
-def _result(kind: str, row: Row, now: float) -> Result | None:
-    date = row.get("publishedDate")
-    details: Row = {}
-    extras: Row = {}
-    if kind == "news":
-        # Such as "6 days ago | Forbes".
-        age, _, source = line(row.get("metadata")).rpartition(" | ")
-        date, details, extras = date or age, {"source": age and source}, pick(row, image_url="thumbnail")
-    elif kind == "images":
-        size = dict(zip(("width", "height"), map(int, re.findall(r"\d+", line(row.get("resolution")))), strict=False))
-        image = re.sub(r"^//", "https://", line(row.get("img_src"), 4000))
-        details, extras = {"image_url": image, **size}, pick(row, source="source", thumbnail="thumbnail_src")
-    elif kind == "videos":
-        details = {"channel": row.get("author"), "duration": _duration(row.get("length"))}
-        extras = pick(row, thumbnail="thumbnail")
-    elif kind == "scholar":
-        details, extras = pick(row, publication="journal", pdf_url="pdf_url"), pick(row, authors="authors", doi="doi")
+def _result(row: Row, now: float, details: Row | None = None, extras: Row | None = None) -> Result | None:
     return result(
-        row.get("title"), row.get("url"), row.get("content"), date=date, now=now, details=details, extras=extras
+        row.get("title"),
+        row.get("url"),
+        row.get("content"),
+        date=row.get("publishedDate"),
+        now=now,
+        details=details,
+        extras=extras,
     )
+
+
+def _news(row: Row, now: float) -> Result | None:
+    # Such as "6 days ago | Forbes".
+    age, separator, source = line(row.get("metadata")).rpartition(" | ")
+    dated = row | {"publishedDate": row.get("publishedDate") or age}
+    return _result(dated, now, {"source": source if separator else None}, pick(row, image_url="thumbnail"))
+
+
+def _image(row: Row, now: float) -> Result | None:
+    details: Row = {"image_url": _with_scheme(row.get("img_src"))}
+    if size := re.search(r"(\d+)\D+(\d+)", line(row.get("resolution"))):
+        details |= {"width": int(size[1]), "height": int(size[2])}
+    details |= {"source": row.get("source"), "thumbnail": _with_scheme(row.get("thumbnail_src"))}
+    return _result(row, now, image_details(details, row.get("url")))
+
+
+def _video(row: Row, now: float) -> Result | None:
+    details = {"channel": row.get("author"), "duration": _duration(row.get("length"))}
+    return _result(row, now, details, pick(row, thumbnail="thumbnail"))
+
+
+def _paper(row: Row, now: float) -> Result | None:
+    details = pick(row, publication="journal", pdf_url="pdf_url")
+    return _result(row, now, details, pick(row, authors="authors", doi="doi"))
+
+
+_READERS = {"web": _result, "news": _news, "images": _image, "videos": _video, "scholar": _paper}
+
+
+def _with_scheme(link: Any) -> str:
+    return re.sub(r"^//", "https://", line(link, 4000))
 
 
 def _duration(length: Any) -> Any:
@@ -104,9 +137,12 @@ def _duration(length: Any) -> Any:
 
 
 def _blocks(body: Row) -> Row:
-    answer, box = (next(iter(listed(body.get(name))), None) for name in ("answers", "infoboxes"))
+    answer = first(body.get("answers"))
+    if isinstance(answer, str):
+        # As older instances send it.
+        answer = {"answer": answer}
     return {
-        "answer_box": {"answer": answer if isinstance(answer, str) else at(answer, "answer"), "url": at(answer, "url")},
-        "knowledge_graph": pick(box, title="infobox", description="content", source_url="id"),
+        "answer_box": {"answer": at(answer, "answer"), "url": at(answer, "url")},
+        "knowledge_graph": pick(first(body.get("infoboxes")), title="infobox", description="content", source_url="id"),
         "related_searches": [line(each) for each in listed(body.get("suggestions"))],
     }

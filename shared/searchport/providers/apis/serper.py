@@ -3,20 +3,24 @@
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from searchport.access.prices import Units
+from searchport.access.prices import Price, Units
 from searchport.errors import Failure, ProviderError
 from searchport.providers.apis.serper_replies import ENDPOINTS, parse
 from searchport.providers.base import NOT_LIVE, Provider, Reader, Searcher
+from searchport.providers.domains import SiteOperators
 from searchport.providers.exchange import Exchange, Http, Reply, at, given
-from searchport.providers.query import Query, applied_by, google_dates, shortened, with_sites
-from searchport.providers.results import Article, Plan, ProviderPage, rows
+from searchport.providers.fields import Row, rows
+from searchport.providers.query import Query, applied_by, google_dates, shortened
+from searchport.providers.results import Article, Plan, ProviderPage
 from searchport.util import urls
 from searchport.util.locales import Language
 
 RESOLVE_BATCH = 100
 _MAX_QUERY_CHARS = 2048
+_OPERATORS = SiteOperators(_MAX_QUERY_CHARS)
+# How many results may be paid for only to be skipped, where each page names the next.
 _CURSOR_REACH = 100
-_DEAREST_SCRAPE = 10
+_DEAREST_SCRAPE_CREDITS = 10
 # The request field that carries each filter.
 _FILTERS = {
     "country": "gl",
@@ -31,6 +35,7 @@ _FILTERS = {
     "freshness": "tbs",
 }
 _SORTS = {"relevance": "mostRelevant", "newest": "newest", "highest": "highestRating", "lowest": "lowestRating"}
+_SAFETY = {"strict": "active", "moderate": "moderate", "off": "off"}
 _SIZES = {"small": "isz:i", "medium": "isz:m", "large": "isz:l"}
 _SHAPES = {"landscape": "iar:w", "portrait": "iar:t", "square": "iar:s"}
 _COLORS = {"color": "ic:color", "monochrome": "ic:gray", "transparent": "ic:trans"}
@@ -40,20 +45,23 @@ class _Account(Provider):
     name = "serper"
     aliases = ("google",)
     key_variable = "SERPER_API_KEY"
+    prices: ClassVar = {"serper": Price(0.001, "credit")}
     errors_are_free = True
 
     def kind(self, reply: Reply) -> Failure:
         if reply.says("message").startswith("Not enough credits"):
             return Failure.NO_CREDIT
-        # The site's block, not Serper's outage.
-        return Failure.REFUSED if reply.mentions("Scraping failed") else super().kind(reply)
+        if reply.mentions("Scraping failed"):
+            # The site's block, not Serper's outage.
+            return Failure.REFUSED
+        return super().kind(reply)
 
     def failure(self, reply: Reply) -> ProviderError:
         if reply.mentions("not allowed for free accounts"):
             return ProviderError(Failure.REFUSED, "free accounts may not use operators such as site: in this query")
         return super().failure(reply)
 
-    def _post(self, path: str, body: dict[str, Any]) -> Http:
+    def _post(self, path: str, body: Row) -> Http:
         return Http("POST", f"{self.base_url}/{path}", {"X-API-KEY": self.key}, json=body)
 
 
@@ -69,18 +77,22 @@ def _credits(reply: Reply) -> Units:
 class Serper(_Account, Searcher):
     default_url = "https://google.serper.dev"
     types = frozenset(ENDPOINTS)
+    free_key = "Serper's, from https://serper.dev (2,500 searches)"
 
     def plan(self, query: Query) -> Plan:
         endpoint = ENDPOINTS[query.type]
-        text, notes = with_sites(query, _MAX_QUERY_CHARS) if endpoint.sites else shortened(query.text, _MAX_QUERY_CHARS)
+        if endpoint.sites:
+            text, notes = _OPERATORS.text(query)
+        else:
+            text, notes = shortened(query.text, _MAX_QUERY_CHARS)
         fields = {name: value for name, value in self._fields(query, text).items() if name in endpoint.fields}
         applied = applied_by(fields, **_FILTERS)
         if "hl" in fields:
-            same = query.search_lang and query.ui_lang and query.search_lang.code == query.ui_lang.code
-            applied |= {"search_lang", "ui_lang"} if same or not query.search_lang else {"search_lang"}
+            applied |= _languages_applied(query)
         if query.type == "images":
             applied |= {"size", "orientation", "color"}
         if query.type == "maps" and query.location:
+            # This endpoint has no location field.
             fields["q"] = f"{text} {query.location}".strip()
             applied.add("location")
         if query.type == "scholar" and query.freshness:
@@ -89,29 +101,38 @@ class Serper(_Account, Searcher):
             notes.append(f"a {query.type} search takes no words, so the query was not used")
         if not query.resolve_links:
             fields["resolveLinks"] = False
-        return replace(self._paged(query, fields), applied=applied, notes=notes)
 
-    def _paged(self, query: Query, fields: dict[str, Any]) -> Plan:
+        # A map's later pages need the coordinates that its first page gives.
+        has_page_numbers = "page" in endpoint.fields and (query.type != "maps" or query.ll)
+        plan = self._by_page_number(query, fields) if has_page_numbers else self._by_cursor(query, fields)
+        return replace(plan, applied=applied, notes=notes + plan.notes)
+
+    def _by_page_number(self, query: Query, fields: Row) -> Plan:
         endpoint = ENDPOINTS[query.type]
-        # These have one page, or name the next in their reply.
-        if "page" not in endpoint.fields or (query.type == "maps" and not query.ll):
-            return self._from_cursor(query, fields)
-        size, credits = (100, 2) if query.type == "images" and query.count > 10 else (endpoint.size, endpoint.credits)
-        fields |= {"num": size} if "num" in endpoint.fields else {}
-        pages = [fields | ({"page": page + 1} if page else {}) for page in query.pages(size)]
-        return Plan([self._exchange(query, page, credits) for page in pages], skip=query.start % size, size=size)
+        size = endpoint.size
+        credits = endpoint.credits
+        if query.type == "images" and query.count > size:
+            # A hundred images cost no more than two pages of ten.
+            size = 100
+            credits = 2
+        if "num" in endpoint.fields:
+            fields = fields | {"num": size}
+        exchanges = []
+        for page in query.pages(size):
+            sent = fields | {"page": page + 1} if page else fields
+            exchanges.append(self._exchange(query, sent, credits))
+        return Plan(exchanges, skip=query.start % size, size=size)
 
-    def _from_cursor(self, query: Query, fields: dict[str, Any]) -> Plan:
+    def _by_cursor(self, query: Query, fields: Row) -> Plan:
+        """For a type that has one page, or names the next in its reply."""
         resume = query.resume if query.resume and query.resume["provider"] == self.name else {}
-        if (skip := query.start - resume.get("rank", 0)) >= _CURSOR_REACH:
+        skip = query.start - resume.get("rank", 0)
+        if skip >= _CURSOR_REACH:
             return Plan([], notes=[f"it can skip fewer than {_CURSOR_REACH} results at a time"])
         return Plan([self._exchange(query, fields | resume.get("cursor", {}))], skip=skip)
 
-    def _fields(self, query: Query, text: str) -> dict[str, Any]:
-        tbs = [google_dates(query.freshness, self.clock()) if query.freshness else None]
-        if query.type == "images":
-            color = query.color and _COLORS.get(query.color, f"ic:specific,isc:{query.color}")
-            tbs += [_SIZES.get(query.size or ""), _SHAPES.get(query.orientation or ""), color]
+    def _fields(self, query: Query, text: str) -> Row:
+        """Every field that any endpoint takes."""
         language = query.search_lang or query.ui_lang
         return given(
             {
@@ -120,9 +141,9 @@ class Serper(_Account, Searcher):
                 "gl": query.country and query.country.lower(),
                 "hl": language and _google_language(language),
                 "location": query.location,
-                "tbs": ",".join(filter(None, tbs)),
+                "tbs": self._tbs(query),
                 "autocorrect": query.autocorrect,
-                "safe": query.safesearch and ("active" if query.safesearch == "strict" else query.safesearch),
+                "safe": _SAFETY.get(query.safesearch or ""),
                 "placeId": query.place_id,
                 "cid": query.cid,
                 "fid": query.fid,
@@ -131,14 +152,30 @@ class Serper(_Account, Searcher):
             }
         )
 
-    def _exchange(self, query: Query, fields: dict[str, Any], credits: int | None = None) -> Exchange[ProviderPage]:
+    def _tbs(self, query: Query) -> str:
+        """Google's one field for dates and for an image's size, shape and colour."""
+        parts = []
+        if query.freshness:
+            parts.append(google_dates(query.freshness, self.clock()))
+        if query.type == "images":
+            if query.size:
+                parts.append(_SIZES[query.size])
+            if query.orientation:
+                parts.append(_SHAPES[query.orientation])
+            if query.color:
+                parts.append(_COLORS.get(query.color, f"ic:specific,isc:{query.color}"))
+        return ",".join(parts)
+
+    def _exchange(self, query: Query, fields: Row, credits: int | None = None) -> Exchange[ProviderPage]:
         endpoint = ENDPOINTS[query.type]
 
         def read(reply: Reply) -> ProviderPage:
             body = _body(reply)
-            found = parse(query.type, body, reply.at)
-            cursor = _cursor(query, fields, body, len(found.results))
-            return replace(found, more=self._exchange(query, fields | cursor), cursor=cursor) if cursor else found
+            page = parse(query.type, body, reply.at)
+            cursor = _cursor(query, fields, body, len(page.results))
+            if not cursor:
+                return page
+            return replace(page, more=self._exchange(query, fields | cursor), cursor=cursor)
 
         return Exchange(self._post(endpoint.path, fields), read, {"serper": credits or endpoint.credits}, _credits)
 
@@ -153,14 +190,24 @@ class Serper(_Account, Searcher):
             # Serper echoes whatever it is sent, so a 200 proves nothing.
             targets = [urls.tidy(str(row.get("link"))) for row in rows(reply.json["organic"])]
             pairs = zip(links, targets, strict=True)
-            wait = reply.json.get("retryAfter")
             resolved = {link: target for link, target in pairs if target and not urls.is_redirect(target)}
-            return resolved, None if wait is None else min(3600.0, max(1.0, float(wait)))
+            wait = reply.json.get("retryAfter")
+            if wait is None:
+                return resolved, None
+            return resolved, min(3600.0, max(1.0, float(wait)))
 
         return Exchange(self._post("resolve", {"organic": [{"link": link} for link in links]}), read)
 
 
-def _cursor(query: Query, fields: dict[str, Any], body: dict[str, Any], found: int) -> dict[str, Any]:
+def _languages_applied(query: Query) -> set[str]:
+    """Google has one field for both languages. `search_lang` gets it when they differ."""
+    if query.search_lang and not (query.ui_lang and query.ui_lang.code == query.search_lang.code):
+        return {"search_lang"}
+    return {"search_lang", "ui_lang"}
+
+
+def _cursor(query: Query, fields: Row, body: Row, found: int) -> Row:
+    """The fields that ask for the next page; empty when there is none."""
     if query.type == "reviews" and found and body.get("nextPageToken"):
         return {"nextPageToken": body["nextPageToken"]}
     if query.type == "maps" and not query.ll and found >= ENDPOINTS["maps"].size and body.get("ll"):
@@ -171,7 +218,9 @@ def _cursor(query: Query, fields: dict[str, Any], body: dict[str, Any], found: i
 def _google_language(language: Language) -> str:
     if language.code == "zh":
         return "zh-tw" if language.traditional else "zh-cn"
-    return str(language).lower() if str(language) in ("pt-BR", "pt-PT", "es-419", "en-GB") else language.code
+    if str(language) in ("pt-BR", "pt-PT", "es-419", "en-GB"):
+        return str(language).lower()
+    return language.code
 
 
 class SerperReader(_Account, Reader):
@@ -188,4 +237,4 @@ class SerperReader(_Account, Reader):
             return Article.of(url, at(reply.json, "metadata", "title"), text, notes=[NOT_LIVE] if fresh else [])
 
         request = self._post("", {"url": url, "includeMarkdown": True})
-        return Exchange(request, article, {"serper": _DEAREST_SCRAPE}, _credits)
+        return Exchange(request, article, {"serper": _DEAREST_SCRAPE_CREDITS}, _credits)

@@ -4,22 +4,33 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote_plus
+from urllib.parse import urlencode
 
 from searchport.providers.exchange import at
-from searchport.providers.results import ProviderPage, Result, Row, line, listed, pick, result, rows
+from searchport.providers.fields import Row, line, listed, pick, rows
+from searchport.providers.results import ProviderPage, Result, image_details, result
 from searchport.util import urls
 
 _COMMON = "q gl hl location page tbs autocorrect safe"
 _REVIEW_CHARS = 1000
+# `displayedLink` is such as "https://example.com › Blog", but may also be "460+ likes · 2 years ago".
+_DISPLAYED_HOST = re.compile(r"(?:https?://)?([\w-]+(?:\.[\w-]+)*\.[a-z]{2,})(?: ›|/|$)")
 
 
 def _linked(row: Row, now: float, details: Row, extras: Row) -> Result | None:
-    # `displayedLink` may also be text such as "460+ likes · 2 years ago".
-    hint = re.match(r"(?:https?://)?([\w-]+(?:\.[\w-]+)*\.[a-z]{2,})(?: ›|/|$)", line(row.get("displayedLink")))
-    host = urls.host(f"//{hint[1] if hint else line(row.get('domain'))}")
-    title, link, snippet = row.get("title"), row.get("link"), row.get("snippet")
-    return result(title, link, snippet, date=row.get("date"), now=now, host=host, details=details, extras=extras)
+    """The result for a row that links to a page, perhaps through a redirect that only hints at its host."""
+    displayed = _DISPLAYED_HOST.match(line(row.get("displayedLink")))
+    hint = displayed[1] if displayed else line(row.get("domain"))
+    return result(
+        row.get("title"),
+        row.get("link"),
+        row.get("snippet"),
+        date=row.get("date"),
+        now=now,
+        host=urls.host(f"//{hint}"),
+        details=details,
+        extras=extras,
+    )
 
 
 def _links(value: Any, **more: str) -> list[Row]:
@@ -38,10 +49,9 @@ def _news(row: Row, now: float) -> Result | None:
 
 def _image(row: Row, now: float) -> Result | None:
     details = pick(row, image_url="imageUrl", width="imageWidth", height="imageHeight")
-    extras = pick(
-        row, source="source", thumbnail="thumbnailUrl", creator="creator", credit="credit", copyright="copyright"
-    )
-    return _linked(row, now, details, extras)
+    details |= {"source": row.get("source") or row.get("domain"), "thumbnail": row.get("thumbnailUrl")}
+    extras = pick(row, creator="creator", credit="credit", copyright="copyright")
+    return _linked(row, now, image_details(details, row.get("link")), extras)
 
 
 def _video(row: Row, now: float) -> Result | None:
@@ -68,21 +78,42 @@ def _patent(row: Row, now: float) -> Result | None:
 
 
 def _place(row: Row, now: float) -> Result | None:
+    title = line(row.get("title"))
+    if not title:
+        return None
+    cid = line(row.get("cid"))
+    name = f"{title} {line(row.get('address'))}".strip()
+    link = f"https://maps.google.com/?{urlencode({'cid': cid} if cid.isdigit() else {'q': name})}"
+
     details = {"category": row.get("category") or row.get("type")}
     details |= pick(row, address="address", rating="rating", rating_count="ratingCount", price="priceLevel")
     details |= pick(row, phone="phoneNumber", website="website", hours="openingHours")
+    details |= pick(row, latitude="latitude", longitude="longitude")
+    details["directions_url"] = _directions(row, name)
     # Either id gets the reviews, so one is enough to show.
-    details |= {"place_id": row["placeId"]} if row.get("placeId") else {"cid": line(row.get("cid"))}
-    extras = pick(row, latitude="latitude", longitude="longitude", fid="fid", booking="bookingLinks")
-    cid, name = line(row.get("cid")), f"{line(row.get('title'))} {line(row.get('address'))}"
-    link = f"https://maps.google.com/?{f'cid={cid}' if cid.isdigit() else f'q={quote_plus(name.strip())}'}"
-    title = row.get("title")
-    return result(title, title and link, row.get("description"), details=details, extras=extras | {"cid": cid})
+    if row.get("placeId"):
+        details["place_id"] = row["placeId"]
+    else:
+        details["cid"] = cid
+    extras = pick(row, fid="fid", booking="bookingLinks", thumbnail="thumbnailUrl") | {"cid": cid}
+    return result(title, link, row.get("description"), details=details, extras=extras)
+
+
+def _directions(row: Row, name: str) -> str:
+    """A link to the route there. Coordinates are surer than an address, which may be only a street."""
+    coordinates = [row.get("latitude"), row.get("longitude")]
+    destination = name
+    if all(type(each) in (int, float) for each in coordinates):
+        destination = ",".join(map(str, coordinates))
+    return f"https://www.google.com/maps/dir/?{urlencode({'api': 1, 'destination': destination}, safe=',')}"
 
 
 def _review(row: Row, now: float) -> Result | None:
+    author = at(row, "user", "name")
+    if not author and "rating" in row:
+        author = "Review"
     return result(
-        at(row, "user", "name") or ("Review" if "rating" in row else None),
+        author,
         row.get("link"),
         row.get("snippet"),
         date=row.get("isoDate") or row.get("date"),
@@ -100,10 +131,15 @@ def _suggestion(row: Row, now: float) -> Result | None:
 
 @dataclass(frozen=True)
 class Endpoint:
+    """What Serper takes, gives and bills for one type of search."""
+
     path: str
+    # The reply's list of results, and how one of its rows is read.
     list_name: str
     read: Callable[[Row, float], Result | None]
+    # The request fields that it takes, separated by spaces.
     field_names: str = _COMMON
+    # A page's results, and its price.
     size: int = 10
     credits: int = 1
     # Whether `site:` means anything in its query.
@@ -138,13 +174,19 @@ def parse(kind: str, body: Row, now: float) -> ProviderPage:
     return ProviderPage.of(results, _blocks(body) if kind == "web" else {})
 
 
-def _blocks(body: Row) -> Row:
-    answer, graph = body.get("answerBox"), body.get("knowledgeGraph")
+def _knowledge_graph(graph: Any) -> Row:
     facts = pick(graph, description="description", url="website", source_url="descriptionLink", attributes="attributes")
-    return {
-        "answer_box": pick(answer, title="title", answer="answer", snippet="snippet", url="link"),
+    facts |= pick(graph, rating="rating", rating_count="ratingCount")
+    if not any(facts.values()):
         # With nothing but a title it is only a heading from Google's page.
-        "knowledge_graph": pick(graph, title="title", type="type") | facts if any(facts.values()) else None,
+        return {}
+    return pick(graph, title="title", type="type") | facts
+
+
+def _blocks(body: Row) -> Row:
+    return {
+        "answer_box": pick(body.get("answerBox"), title="title", answer="answer", snippet="snippet", url="link"),
+        "knowledge_graph": _knowledge_graph(body.get("knowledgeGraph")),
         "people_also_ask": [
             pick(row, snippet="snippet", url="link") | {"question": line(at(row, "question"))}
             for row in listed(body.get("peopleAlsoAsk"))

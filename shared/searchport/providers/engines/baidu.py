@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from searchport.providers.engines.engine import Engine, absolute, attribute, listing, text_of, with_one_site
+from searchport.providers.engines.engine import ONE_SITE, Engine, absolute, attribute, listing, text_of
 from searchport.providers.exchange import Exchange
 from searchport.providers.paging import paged
 from searchport.providers.query import Query, applied_by
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Baidu's own widgets have a made-up address such as 3108.lightapp.baidu.com.
 _WIDGET = re.compile(r"\d+\.\w+\.baidu\.com")
+_TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d$")
 _SNIPPETS = ("[data-module=abstract]", "[class*=summary-gap]", ".c-abstract", ".c-color-text", ".c-span9")
 
 
@@ -27,7 +28,7 @@ class Baidu(Engine):
     challenge_selector = "[class*=passMod], [class*=timeout-title]"
 
     def plan(self, query: Query) -> Plan:
-        text, notes = with_one_site(query)
+        text, notes = ONE_SITE.text(query)
         params = {"word": text, "tn": "news"} if query.type == "news" else {"wd": text}
         if query.freshness and query.type == "web":
             first, last = (int(moment.timestamp()) for moment in query.freshness.span(self.clock()))
@@ -39,18 +40,16 @@ class Baidu(Engine):
         return paged(query, ask, [10], applied_by(params, freshness="gpc"), notes)
 
     def row(self, row: "Element", now: float) -> Result | None:
-        link, target = absolute(attribute(row, "h3 a", "href"), self.default_url), urls.tidy(row.attr("mu") or "")
+        link = absolute(attribute(row, "h3 a", "href"), self.default_url)
+        # The link is an opaque redirect, but most rows name its target.
+        target = urls.tidy(row.attr("mu") or "")
         if _WIDGET.fullmatch(urls.host(target)):
             return None
-        news = row.attr("tpl") == "news-normal"
-        # 昨天17:22 is "yesterday" and a time; 前天 is two days ago.
-        day = re.sub(r"\s*\d\d?:\d\d$", "", text_of(row, ".c-color-gray2")).replace("前天", "2天前") if news else ""
-        return listing(
-            text_of(row, "h3 a"),
-            target if target and urls.is_redirect(link) else link,
-            text_of(row, *_SNIPPETS),
-            now,
-            date=day,
-            shown=text_of(row, ".c-showurl"),
-            source=text_of(row, ".c-color-gray") if news else "",
-        )
+        if target and urls.is_redirect(link):
+            link = target
+        news = {}
+        if row.attr("tpl") == "news-normal":
+            news["date"] = _TIME_OF_DAY.sub("", text_of(row, ".c-color-gray2"))
+            news["source"] = text_of(row, ".c-color-gray")
+        shown = text_of(row, ".c-showurl")
+        return listing(text_of(row, "h3 a"), link, text_of(row, *_SNIPPETS), now, shown=shown, **news)

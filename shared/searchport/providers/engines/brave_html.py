@@ -23,10 +23,11 @@ class BraveHtml(Engine):
     challenge_selector = "form[action*=captcha]"
 
     def plan(self, query: Query) -> Plan:
-        text, notes = brave.words(replace(query, text=without_commands(query.text)))
+        text, notes = brave.OPERATORS.text(replace(query, text=without_commands(query.text)))
         dates, widened = brave.dates(query, self.clock())
         params = given({"q": text, "source": "web", "tf": dates})
-        country, language = brave.country(query), brave.interface_language(query)
+        country = brave.country(query)
+        language = brave.interface_language(query)
         cookies = given(
             {
                 "safesearch": query.safesearch,

@@ -6,10 +6,11 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from searchport.providers.engines.engine import HEADERS, MAX_QUERY_CHARS, Engine, absolute, attribute, listing, text_of
+from searchport.providers.engines.engine import HEADERS, OPERATORS, Engine, absolute, attribute, listing, text_of
 from searchport.providers.exchange import Exchange, Http, Reply, given
-from searchport.providers.query import Query, applied_by, coarse_window, with_sites, without_commands
+from searchport.providers.query import Query, applied_by, coarse_window, without_commands
 from searchport.providers.results import Plan, ProviderPage, Result
+from searchport.util.locales import Language
 
 if TYPE_CHECKING:
     from turbohtml import Document, Element
@@ -41,21 +42,24 @@ class DuckDuckGo(Engine):
     def plan(self, query: Query) -> Plan:
         # A bang may also follow its word, and a backslash jumps to the first result.
         words = re.sub(r"(?<=\w)!+(?!\S)", "", without_commands(query.text, "!\\"))
-        text, notes = with_sites(replace(query, text=words), MAX_QUERY_CHARS)
+        text, notes = OPERATORS.text(replace(query, text=words))
         window, widened = coarse_window(query)
         region, applied = _region(query)
         if "search_lang" in applied and not query.country:
             notes.append(f"search_lang was sent as the region {region}")
         form = given({"q": text, "kl": region, "df": window and window[0], "kp": _SAFETY.get(query.safesearch or "")})
         applied |= applied_by(form, freshness="df", safesearch="kp")
-        return Plan([self._exchange(form, {"b": ""})], applied, query.start, notes + widened)
+        return Plan([self._exchange(form, {"b": ""})], applied, skip=query.start, notes=notes + widened)
 
     def _exchange(self, form: dict[str, Any], cursor: dict[str, str]) -> Exchange[ProviderPage]:
         def parse(reply: Reply) -> ProviderPage:
-            page = self.page(reply)
-            found, following = self.found(page, reply.at), _cursor(page)
-            onward = found.results and int(following.get("s", 0)) > int(cursor.get("s", 0))
-            return replace(found, more=self._exchange(form, following)) if onward else found
+            document = self.document(reply)
+            page = self.results(document, reply.at)
+            following = _cursor(document)
+            # The last page has only the form that leads back.
+            if page.results and _offset(following) > _offset(cursor):
+                return replace(page, more=self._exchange(form, following))
+            return page
 
         headers = HEADERS | {"Referer": f"{self.default_url}/"}
         return Exchange(Http("POST", f"{self.base_url}/html/", headers, form=cursor | form), parse)
@@ -63,14 +67,18 @@ class DuckDuckGo(Engine):
     def row(self, row: "Element", now: float) -> Result | None:
         anchor = "a.result__a, a.result-link"
         link = absolute(attribute(row, anchor, "href"), "https://duckduckgo.com")
-        wrapped = _WRAPPED.match(link)
-        parts = [row, *_lite_rows(row)] if row.tag == "tr" else [row]
+        if wrapped := _WRAPPED.match(link):
+            link = unquote(wrapped[1])
+        parts = [row]
+        if row.tag == "tr":
+            parts += _lite_rows(row)
         snippet = "".join(text_of(part, ".result__snippet, .result-snippet") for part in parts)
         date = "".join(text_of(part, ".result__extras__url > span:not([class]), .timestamp") for part in parts)
-        return listing(text_of(row, anchor), unquote(wrapped[1]) if wrapped else link, snippet, now, date=date)
+        return listing(text_of(row, anchor), link, snippet, now, date=date)
 
 
 def _lite_rows(first: "Element") -> list["Element"]:
+    """The table rows that follow a result's link, up to the next result."""
     from turbohtml import Element
 
     rows = (each for each in first.next_siblings if isinstance(each, Element))
@@ -80,23 +88,38 @@ def _lite_rows(first: "Element") -> list["Element"]:
 def _cursor(page: "Document") -> dict[str, str]:
     """The hidden fields of the last paging form. Without its `vqd` token a later page is blocked."""
     forms = page.select("form:has(input[name=vqd]):has(input[name=s])")
-    inputs = forms[-1].select("input[type=hidden][name]") if forms else []
+    if not forms:
+        return {}
+    inputs = forms[-1].select("input[type=hidden][name]")
     fields = {each.attr("name") or "": each.attr("value") or "" for each in inputs}
     return fields if fields.get("s", "").isdecimal() else {}
+
+
+def _offset(cursor: dict[str, str]) -> int:
+    return int(cursor.get("s", 0))
 
 
 def _region(query: Query) -> tuple[str, set[str]]:
     """The region nearest to the country and the language, and which of the two it matches."""
     language = query.search_lang
+    if local := _regions_in(query.country):
+        if spoken := _speaking(language, local):
+            return spoken[0], {"country", "search_lang"}
+        return local[0], {"country"}
+    if language and (spoken := _speaking(language, _regions_in(language.region) + _REGIONS.split())):
+        return spoken[0], {"search_lang"}
+    return "wt-wt", set()
 
-    def within(country: str | None) -> list[str]:
-        prefix = _COUNTRIES.get(country or "", country or "").lower()
-        return [region for region in _REGIONS.split() if region[:2] == prefix]
 
-    def spoken(regions: list[str]) -> list[str]:
-        return [each for each in regions if language and each.endswith(_LANGUAGES.get(language.code, language.code))]
+def _regions_in(country: str | None) -> list[str]:
+    if not country:
+        return []
+    prefix = _COUNTRIES.get(country, country.lower())
+    return [region for region in _REGIONS.split() if region.startswith(f"{prefix}-")]
 
-    if local := within(query.country):
-        return (spoken(local)[0], {"country", "search_lang"}) if spoken(local) else (local[0], {"country"})
-    regions = spoken(within(language.region if language else None) + _REGIONS.split())
-    return (regions[0], {"search_lang"}) if regions else ("wt-wt", set())
+
+def _speaking(language: Language | None, regions: list[str]) -> list[str]:
+    if not language:
+        return []
+    suffix = _LANGUAGES.get(language.code, language.code)
+    return [region for region in regions if region.endswith(suffix)]

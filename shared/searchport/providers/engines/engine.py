@@ -2,20 +2,22 @@
 
 import re
 from abc import abstractmethod
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from searchport.errors import Failure, ProviderError
 from searchport.providers.base import Searcher
+from searchport.providers.domains import DomainRules, SiteOperators
 from searchport.providers.exchange import Exchange, Http, Reply, given
-from searchport.providers.query import Query, domain_lists, with_sites
 from searchport.providers.results import ProviderPage, Result, result
 from searchport.util import urls
 
 if TYPE_CHECKING:
     from turbohtml import Document, Element
 
-MAX_QUERY_CHARS = 480
+_MAX_QUERY_CHARS = 480
+OPERATORS = SiteOperators(_MAX_QUERY_CHARS)
+# For an engine that knows a single `site:`, and neither OR nor its negation.
+ONE_SITE = SiteOperators(_MAX_QUERY_CHARS, rules=DomainRules(most_included=1, most_excluded=0, suffix_mark=""))
 # One fixed value: DuckDuckGo ties its paging token to it, and the engines send other clients a different page.
 HEADERS = {
     "User-Agent": "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0",
@@ -31,8 +33,9 @@ _ICON = re.compile("[\ue000-\uf8ff]")
 
 
 class Engine(Searcher):
+    """A search engine that is read from its public results page."""
+
     key_optional = True
-    rate = 3
     # CSS selectors: each result, the mark of a page that found nothing, and the mark of a challenge.
     row_selector: ClassVar[str]
     empty_selector: ClassVar[str]
@@ -45,17 +48,22 @@ class Engine(Searcher):
     def kind(self, reply: Reply) -> Failure:
         """A redirect leads to a captcha, and there is no key or credit for a 4xx to be about."""
         kind = super().kind(reply)
-        return kind if reply.status >= 500 or kind in (Failure.REFUSED, Failure.TIMEOUT) else Failure.BLOCKED
+        if reply.status >= 500 or kind in (Failure.REFUSED, Failure.TIMEOUT):
+            return kind
+        return Failure.BLOCKED
 
-    def page(self, reply: Reply) -> "Document":
+    def document(self, reply: Reply) -> "Document":
+        """The reply's HTML, parsed."""
         import turbohtml
 
         if reply.status != 200:
             raise ProviderError(Failure.BLOCKED, f"HTTP {reply.status}")
         return turbohtml.parse(reply.body, encoding="utf-8", positions=False).remove("script, style")
 
-    def found(self, page: "Document", now: float) -> ProviderPage:
-        if results := [each for row in page.select(self.row_selector) if (each := self.row(row, now))]:
+    def results(self, page: "Document", now: float) -> ProviderPage:
+        """A page with no results is an empty answer only if it says so: a block can look much the same."""
+        read = (self.row(row, now) for row in page.select(self.row_selector))
+        if results := [each for each in read if each]:
             return ProviderPage.of(results)
         if page.select_one(self.challenge_selector) is not None:
             raise ProviderError(Failure.BLOCKED, "it sent a challenge page")
@@ -64,23 +72,19 @@ class Engine(Searcher):
         return ProviderPage([])
 
     def parse(self, reply: Reply) -> ProviderPage:
-        return self.found(self.page(reply), reply.at)
+        return self.results(self.document(reply), reply.at)
 
     def get(self, path: str, params: dict[str, Any], headers: dict[str, str] | None = None) -> Exchange[ProviderPage]:
         return Exchange(Http("GET", f"{self.base_url}/{path}", HEADERS | (headers or {}), given(params)), self.parse)
 
 
-def with_one_site(query: Query) -> tuple[str, list[str]]:
-    """The query for an engine that knows a single `site:`, and neither OR nor its negation."""
-    include, _, unsent = domain_lists(query, 1, 0)
-    text, notes = with_sites(replace(query, include_domains=tuple(include), exclude_domains=()), MAX_QUERY_CHARS)
-    return text, notes + unsent
-
-
 def text_of(row: "Element", *selectors: str) -> str:
     """The text at the first of these selectors that finds any."""
-    found = (each for selector in selectors for each in row.select(selector))
-    return next(filter(None, (" ".join(_ICON.sub("", each.to_text()).split()) for each in found)), "")
+    for selector in selectors:
+        for element in row.select(selector):
+            if words := _ICON.sub("", element.to_text()).split():
+                return " ".join(words)
+    return ""
 
 
 def attribute(row: "Element", selector: str, name: str) -> str:
@@ -99,8 +103,11 @@ def listing(
     title: str, url: str, snippet: str, now: float, *, date: str = "", shown: str = "", **details: str
 ) -> Result | None:
     """A result whose snippet may open with its date. `shown` is the address that the page prints for the link."""
+    if not title:
+        return None
     if leading := _LEADING_DATE.match(snippet):
-        date, snippet = date or leading[1], snippet[leading.end() :]
+        date = date or leading[1]
+        snippet = snippet[leading.end() :]
     hint = _SHOWN_HOST.search(shown[:300].lower())
     host = urls.host(f"//{hint[1]}") if hint else ""
-    return result(title, url, snippet, date=date, now=now, host=host, details=details) if title else None
+    return result(title, url, snippet, date=date, now=now, host=host, details=details)

@@ -1,8 +1,9 @@
 """The results page of 360 Search, so.com."""
 
+import re
 from typing import TYPE_CHECKING
 
-from searchport.providers.engines.engine import Engine, absolute, attribute, listing, text_of, with_one_site
+from searchport.providers.engines.engine import ONE_SITE, Engine, absolute, attribute, listing, text_of
 from searchport.providers.exchange import Exchange
 from searchport.providers.paging import paged
 from searchport.providers.query import Query, coarse_window
@@ -12,7 +13,17 @@ from searchport.util import urls
 if TYPE_CHECKING:
     from turbohtml import Element
 
-_SNIPPETS = ("p.res-desc", ".res-list-summary", ".res-desc", ".best-ans", ".res-comm-con", ".res-rich")
+_SNIPPETS = (
+    "p.res-desc",
+    ".res-list-summary",
+    ".res-desc",
+    ".best-ans",
+    ".res-comm-con",
+    ".res-rich",
+    ".mh-content-desc-info",
+)
+# A card that only runs the same query in 360's news, image or video search.
+_OWN_SEARCH = re.compile(r"https?://(?:[\w-]+\.)?(?:so\.com|360kan\.com)/(?:s|ns|i|v)\?")
 
 
 class So360(Engine):
@@ -24,7 +35,7 @@ class So360(Engine):
     challenge_selector = "form[action*=captcha]"
 
     def plan(self, query: Query) -> Plan:
-        text, notes = with_one_site(query)
+        text, notes = ONE_SITE.text(query)
         window, widened = coarse_window(query)
 
         def ask(size: int, page: int) -> Exchange[ProviderPage]:
@@ -36,5 +47,7 @@ class So360(Engine):
         shown = text_of(row, "cite")
         row.remove(".g-linkinfo")
         link = urls.tidy(attribute(row, "h3 a", "data-mdurl")) or attribute(row, "h3 a", "href")
-        snippet = text_of(row, *_SNIPPETS, ".mh-content-desc-info")
-        return listing(text_of(row, "h3 a"), absolute(link, self.default_url), snippet, now, shown=shown)
+        link = absolute(link, self.default_url)
+        if _OWN_SEARCH.match(link):
+            return None
+        return listing(text_of(row, "h3 a"), link, text_of(row, *_SNIPPETS), now, shown=shown)

@@ -1,8 +1,9 @@
 """Sogou's results page."""
 
+import re
 from typing import TYPE_CHECKING
 
-from searchport.providers.engines.engine import Engine, absolute, attribute, listing, text_of, with_one_site
+from searchport.providers.engines.engine import ONE_SITE, Engine, absolute, attribute, listing, text_of
 from searchport.providers.exchange import Exchange
 from searchport.providers.paging import paged
 from searchport.providers.query import Query, coarse_window
@@ -12,7 +13,18 @@ from searchport.util import urls
 if TYPE_CHECKING:
     from turbohtml import Element
 
-_SNIPPETS = (".fz-mid.space-txt", ".star-wiki", ".ft", ".str_info", ".attribute-centent:not(.text-darkgray)")
+_SNIPPETS = (
+    ".fz-mid.space-txt",
+    ".star-wiki",
+    ".ft",
+    ".str_info",
+    ".attribute-centent:not(.text-darkgray)",
+    # The older layout, where a card has a paragraph or a list of questions.
+    ".text-layout > p",
+    ".text-layout > ul",
+)
+# The older layout ends the address that it prints with the date.
+_TRAILING_DATE = re.compile(r"\d{4}-\d\d?-\d\d?$")
 
 
 class Sogou(Engine):
@@ -23,7 +35,7 @@ class Sogou(Engine):
     challenge_selector = "#seccodeForm, #seccodeImage"
 
     def plan(self, query: Query) -> Plan:
-        text, notes = with_one_site(query)
+        text, notes = ONE_SITE.text(query)
         window, widened = coarse_window(query)
         dates = {"s_from": f"inttime_{window}", "tsn": 1} if window else {}
 
@@ -36,5 +48,10 @@ class Sogou(Engine):
         link = absolute(attribute(row, "h3 a", "href"), self.default_url)
         if urls.is_redirect(link):
             link = urls.tidy(attribute(row, "[data-url]", "data-url")) or link
-        date, shown = text_of(row, ".cite-date").lstrip("- "), text_of(row, ".citeurl", "cite")
+        shown = text_of(row, ".citeurl", "cite")
+        date = text_of(row, ".cite-date").lstrip("- ")
+        if not date and (trailing := _TRAILING_DATE.search(shown)):
+            date = trailing[0]
+        # A count of votes and a "more" link, which stand inside the snippet.
+        row.remove(".font-laud, a.more")
         return listing(text_of(row, "h3 a"), link, text_of(row, *_SNIPPETS), now, date=date, shown=shown)
