@@ -1,29 +1,37 @@
 """Every registered provider against its fixture in tests/providers/fixtures."""
 
-import json
 import re
 from dataclasses import asdict
-from urllib.parse import parse_qsl
 
-import httpx
 import pytest
-from botocore.stub import Stubber
 
 from searchport.access.prices import Prices
 from searchport.errors import Failure, ProviderError
-from searchport.providers.exchange import AwsCall
+from searchport.providers.engines.engine import Engine
+from searchport.providers.fields import SNIPPET_CHARS
 from searchport.providers.query import FILTERS, Query
-from searchport.providers.registry import READERS, SEARCHERS
-from searchport.providers.results import SNIPPET_CHARS
+from searchport.providers.registry import PRICES, READERS, SEARCHERS
 from searchport.routing.sender import read_reply
-from searchport.routing.transport import Transport
 from searchport.settings import Settings
-from searchport.util.aws import Aws
-from tests.providers.contract import KEY, NOW, PAGE, answer, encoded, every_filter, fixture, reader, search, searcher
+from tests.providers.contract import (
+    KEY,
+    NOW,
+    PAGE,
+    answer,
+    encoded,
+    every_filter,
+    failure,
+    fixture,
+    keyless,
+    play,
+    reader,
+    search,
+    searcher,
+)
 
 NAMES = [cls.name for cls in SEARCHERS]
 TYPED = [(cls.name, type) for cls in SEARCHERS for type in sorted(cls.types)]
-KEYLESS = [cls.name for cls in SEARCHERS if cls.keyless]
+ENGINES = [cls.name for cls in SEARCHERS if issubclass(cls, Engine)]
 READER_NAMES = [cls.name for cls in READERS]
 GARBAGE = [
     b"",
@@ -42,54 +50,13 @@ GARBAGE = [
 WRONG_TYPES = [None, True, -1, 1e308, "text", [], [None], [["x"]], {}, {"x": {}}]
 
 
-class Arrived(list):
-    """A transport's handler that keeps the requests and gives each the same reply."""
-
-    def __init__(self, body):
-        super().__init__()
-        self.body = encoded(body)
-
-    def __call__(self, request):
-        self.append(request)
-        return httpx.Response(200, stream=httpx.ByteStream(self.body))
-
-
-async def play(name, exchange, target, sent, body):
-    """Sends the exchange through `Wire`, checks what arrived, and gives the reply."""
-    aws, arrived = Aws(), Arrived(body)
-    wire = Transport(aws, lambda: NOW, httpx.MockTransport(arrived))
-    try:
-        if isinstance(exchange.request, AwsCall):
-            service, operation = target.split()
-            with Stubber(aws.client(service, timeout=1)) as stub:
-                stub.add_response(operation, body, sent)
-                return await wire.send(exchange.request, 1)
-        reply = await wire.send(exchange.request, 1)
-    finally:
-        await wire.aclose()
-        aws.close()
-    [request] = arrived
-    assert f"{request.method} {request.url.copy_with(query=None)}" == target
-    assert carried(request) == sent
-    assert fixture(name).headers.items() <= dict(request.headers).items()
-    assert KEY not in f"{request.url} {request.content} {exchange!r}"
-    return reply
-
-
-def carried(request):
-    if request.headers.get("content-type") == "application/json":
-        return json.loads(request.content)
-    return dict(parse_qsl((request.content or request.url.query).decode(), keep_blank_values=True))
-
-
 def case(name, type):
     return next(each for each in fixture(name).searches if each.type == type)
 
 
-def failure(run, *args, **kwargs):
-    with pytest.raises(ProviderError) as caught:
-        run(*args, **kwargs)
-    return caught.value
+def main(name):
+    """The fixture's first search."""
+    return fixture(name).searches[0]
 
 
 def read(name, body, status=200):
@@ -119,12 +86,12 @@ async def test_a_search_is_sent_and_read_as_its_fixture_says(name, type):
     provider, expected = searcher(name), case(name, type)
     plan = provider.plan(every_filter(type, **fixture(name).changes))
     [exchange] = plan.exchanges
-    reply = await play(name, exchange, expected.target, expected.sent, expected.reply)
+    reply = await play(exchange, expected.target, expected.sent, expected.reply, fixture(name).headers)
     results = read_reply(provider, exchange, reply).results
     assert [{k: v for k, v in asdict(each).items() if v and k != "extras"} for each in results] == expected.results
     assert plan.applied == set(expected.applied.split()) <= set(FILTERS)
     assert (exchange.units, exchange.billed(reply)) == (expected.reserved, expected.billed)
-    assert Prices({}).micros(exchange.units) >= Prices({}).micros(expected.billed or {})
+    assert Prices({}, PRICES).micros(exchange.units) >= Prices({}, PRICES).micros(expected.billed or {})
 
 
 @pytest.mark.parametrize(("name", "type"), TYPED)
@@ -134,6 +101,34 @@ def test_a_filter_said_to_be_applied_changes_the_request(name, type):
     for filter in plan.applied:
         without = provider.plan(every_filter(type, **(changes | {filter: None})))
         assert without.exchanges[0].request != plan.exchanges[0].request or without.notes != plan.notes, filter
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if fixture(name).keyless])
+async def test_without_a_key_a_vendor_is_sent_what_it_asks_for_and_nothing_is_billed(name):
+    provider = keyless(name, SEARCH_DEPTH="thorough")
+    target, headers = fixture(name).keyless
+    [exchange] = provider.plan(every_filter(main(name).type, **fixture(name).changes)).exchanges
+    reply = await play(exchange, target, main(name).sent, main(name).reply, headers)
+    assert {name.lower(): value for name, value in exchange.request.headers.items()} == headers
+    assert read_reply(provider, exchange, reply).results
+    assert not (exchange.units or exchange.billed(reply) or provider.balance())
+    assert provider.rate <= 10
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if fixture(name).keyless])
+def test_without_a_key_a_refusal_blames_no_key_and_is_not_retried_at_once(name):
+    provider = keyless(name)
+    [exchange] = provider.plan(Query("tides", main(name).type)).exchanges
+    for status, body in [(401, {}), (402, {}), (403, "<h1>Forbidden</h1>")]:
+        assert failure(answer, provider, exchange, body, status).kind is Failure.BLOCKED
+    limited = failure(answer, provider, exchange, {}, 429)
+    assert (limited.kind, limited.retry_after) == (Failure.THROTTLED, 60)
+    assert provider.key_variable in str(limited)
+
+
+@pytest.mark.parametrize("cls", READERS)
+def test_no_reader_is_usable_without_a_key(cls):
+    assert not cls(Settings(), lambda: NOW).usable
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -147,7 +142,7 @@ def test_errors_are_told_apart(name):
     assert [failure(search, name, body, status).kind for status, body, _ in errors] == [kind for *_, kind in errors]
 
 
-@pytest.mark.parametrize("name", KEYLESS)
+@pytest.mark.parametrize("name", ENGINES)
 @pytest.mark.parametrize("status", [202, 301, 302, 401, 403, 418, 429])
 def test_a_keyless_engine_that_turns_us_away_has_blocked_us(name, status):
     assert failure(search, name, fixture(name).empty, status).kind is Failure.BLOCKED
@@ -163,10 +158,10 @@ def test_an_error_never_repeats_the_key(name, status):
 @pytest.mark.parametrize(("name", "type"), TYPED)
 def test_garbage_is_a_failure_and_never_an_empty_result(name, type):
     kinds = {failure(search, name, body, type=type).kind for body in GARBAGE}
-    assert kinds == {Failure.BLOCKED if name in KEYLESS else Failure.MALFORMED}
+    assert kinds == {Failure.BLOCKED if name in ENGINES else Failure.MALFORMED}
 
 
-@pytest.mark.parametrize(("name", "type"), [pair for pair in TYPED if pair[0] not in KEYLESS])
+@pytest.mark.parametrize(("name", "type"), [pair for pair in TYPED if pair[0] not in ENGINES])
 def test_a_field_of_the_wrong_type_gives_results_or_an_unreadable_reply(name, type):
     # An empty list or section is how several APIs say "no results".
     for body in mutations(
@@ -186,8 +181,8 @@ def test_a_field_of_the_wrong_type_gives_results_or_an_unreadable_reply(name, ty
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_long_snippet_comes_out_as_one_plain_line_of_the_usual_length(name):
-    reply = encoded(case(name, "web").reply)
-    filler = b"water " + (b"\x1b\n" if name in KEYLESS else rb"\u001b\n") + b"and more " * 400
+    reply = encoded(main(name).reply)
+    filler = b"water " + (b"\x1b\n" if name in ENGINES else rb"\u001b\n") + b"and more " * 400
     snippet = search(name, reply.replace(b"water", filler)).results[0].snippet
     assert SNIPPET_CHARS - 20 < len(snippet) <= SNIPPET_CHARS
     assert not re.search(r"[<>*#`\[\x1b\n]|&\w+;", snippet)
@@ -204,8 +199,8 @@ def test_a_long_query_is_sent_whole_or_cut_with_a_note(name):
 def test_nothing_is_on_until_its_switch_is_set(cls):
     bare = cls(Settings(), lambda: NOW)
     assert not bare.configured
-    assert bare.usable == (cls.keyless or cls.name == "github")
-    if not cls.keyless:
+    assert bare.usable == bare.keyless == cls.key_optional
+    if cls.switch():
         value = "https://searx.example" if cls.switch().endswith("URL") else "true"
         assert cls(Settings.read({cls.switch(): value}), lambda: NOW).configured
 
@@ -220,7 +215,7 @@ def test_a_base_url_redirects_the_request(name):
 async def test_a_balance_is_free_and_in_words(name):
     target, body, words = fixture(name).balance
     exchange = searcher(name).balance()
-    assert read_reply(searcher(name), exchange, await play(name, exchange, target, {}, body)) == words
+    assert read_reply(searcher(name), exchange, await play(exchange, target, {}, body, fixture(name).headers)) == words
     assert not exchange.units
 
 
@@ -228,7 +223,7 @@ async def test_a_balance_is_free_and_in_words(name):
 async def test_a_page_is_asked_for_and_read_as_its_fixture_says(name):
     provider, expected = reader(name), fixture(name).read
     exchange = provider.read(PAGE, fresh=True)
-    reply = await play(name, exchange, expected.target, expected.sent, expected.reply)
+    reply = await play(exchange, expected.target, expected.sent, expected.reply, fixture(name).headers)
     article = read_reply(provider, exchange, reply)
     assert (article.url, article.title, article.markdown, article.status) == (PAGE, "Tides", "# Tides", 200)
     assert (exchange.units, exchange.billed(reply)) == (expected.reserved, expected.billed)
@@ -242,6 +237,8 @@ def test_a_page_that_fails_is_not_the_readers_failure(name):
     assert {failure(read, name, body, status).kind for status, body in expected.failed} == {Failure.REFUSED}
     assert expected.missing is None or read(name, expected.missing).status == 404
     assert failure(read, name, {}, 401).kind is Failure.BAD_KEY
+    assert failure(read, name, {}, 402).kind is Failure.NO_CREDIT
+    assert KEY not in str(failure(read, name, {"message": KEY, "error": KEY, "name": KEY}, 400))
 
 
 @pytest.mark.parametrize("name", READER_NAMES)

@@ -4,9 +4,10 @@ import pytest
 
 from searchport.errors import Failure, ProviderError
 from searchport.providers.query import Query
+from searchport.providers.results import EXCERPT_CHARS
 from searchport.util.dates import Freshness
 from searchport.util.locales import country_code, language
-from tests.providers.contract import NOW, PAGE, answer, fields, fixture, reader, search, searcher
+from tests.providers.contract import KEY, NOW, PAGE, answer, failure, fields, fixture, keyless, reader, search, searcher
 
 
 def plan(name, text="tides", **query):
@@ -24,6 +25,7 @@ def sent(name, text="tides", **query):
         ("tavily", "UK", "country", "united kingdom"),
         ("tavily", "KR", "country", "south korea"),
         ("tavily", "TR", "country", "turkey"),
+        ("brave", "Greece", "country", "GR"),
         ("brave", "uk", "country", "GB"),
         ("duckduckgo", "GB", "kl", "uk-en"),
         ("bing", "SG", "cc", "SG"),
@@ -53,6 +55,7 @@ def test_a_country_that_a_provider_cannot_take_is_neither_sent_nor_claimed(name,
         ("brave", "en_US", "search_lang", "en"),
         ("brave", "en-GB", "search_lang", "en-gb"),
         ("brave", "pt", "search_lang", "pt-br"),
+        ("brave", "Greek", "search_lang", "el"),
         ("brave", "sw", "search_lang", None),
         ("duckduckgo", "zh-TW", "kl", "tw-tzh"),
         ("duckduckgo", "ja", "kl", "jp-jp"),
@@ -74,7 +77,16 @@ def test_a_language_is_spelled_the_providers_way(name, typed, field, value):
         ("brave", {"freshness": "2026-05-10to2026-05-17"}),
         ("exa", {"startPublishedDate": "2026-05-10T00:00:00Z", "endPublishedDate": "2026-05-17T23:59:59Z"}),
         ("firecrawl", {"tbs": "cdr:1,cd_min:05/10/2026,cd_max:05/17/2026"}),
-        ("bing", {"filters": 'ex1:"ez5_20583_20590"'}),
+        (
+            "perplexity",
+            {
+                "search_after_date_filter": "05/10/2026",
+                "search_before_date_filter": "05/17/2026",
+                "search_recency_filter": None,
+            },
+        ),
+        ("keenable", {"published_after": "2026-05-10", "published_before": "2026-05-17"}),
+        ("openalex", {"filter": "from_publication_date:2026-05-10,to_publication_date:2026-05-17"}),
     ],
 )
 def test_a_range_of_dates_is_sent_in_one_form(name, expected):
@@ -82,12 +94,12 @@ def test_a_range_of_dates_is_sent_in_one_form(name, expected):
     assert {field: request[field] for field in expected} == expected
 
 
-@pytest.mark.parametrize("name", ["searxng", "duckduckgo", "so360", "sogou"])
+@pytest.mark.parametrize("name", ["searxng", "duckduckgo", "so360", "sogou", "parallel", "bing"])
 def test_a_provider_with_only_windows_does_not_claim_a_range(name):
     assert "freshness" not in plan(name, freshness=Freshness.parse("2026-05-10..2026-05-17")).applied
 
 
-@pytest.mark.parametrize("name", ["tavily", "brave", "searxng", "duckduckgo", "bing", "brave_html", "so360", "sogou"])
+@pytest.mark.parametrize("name", ["tavily", "brave", "searxng", "duckduckgo", "brave_html", "so360", "sogou"])
 def test_an_hour_becomes_a_day_with_a_note(name):
     assert sent(name, freshness=Freshness("hour")) == sent(name, freshness=Freshness("day"))
     assert "freshness was widened from an hour to a day" in plan(name, freshness=Freshness("hour")).notes
@@ -132,7 +144,11 @@ def test_a_long_brief_stays_within_the_providers_limit(name, field, limit):
         ("github", "web", 30, 30, "page", [2], 0, False),
         ("github", "web", 1000, 10, "page", [], 0, True),
         ("brave_html", "web", 30, 10, "offset", [1], 10, False),
-        ("bing", "web", 0, 20, "first", [None, 11], 0, False),
+        ("bing", "web", 0, 20, "first", [None], 0, True),
+        ("bing", "web", 10, 10, "first", [], 10, True),
+        ("perplexity", "web", 0, 50, "max_results", [20], 0, True),
+        ("keenable", "web", 40, 10, "max_results", [50], 40, False),
+        ("openalex", "scholar", 30, 30, "page", [2], 0, False),
         ("baidu", "web", 20, 10, "pn", [20], 0, False),
     ],
 )
@@ -145,7 +161,8 @@ def test_the_fewest_requests_reach_the_results_wanted(name, type, start, count, 
 def test_more_results_reserve_more():
     assert plan("exa", start=20, count=10).exchanges[0].units == {"exa": 1, "exa_page": 20}
     assert plan("firecrawl", start=20, count=10).exchanges[0].units == {"firecrawl": 6}
-    assert reader("firecrawl").read("https://x.com/a", fresh=False).units == {"firecrawl": 34}
+    assert reader("firecrawl").read("https://x.com/a", fresh=False).units == {"firecrawl": 30}
+    assert plan("parallel", count=20).exchanges[0].units == {"parallel": 1, "parallel_page": 10}
 
 
 def test_part_of_an_include_list_is_never_sent():
@@ -257,3 +274,146 @@ def test_a_base_url_may_be_given_with_the_apis_own_path(name, base, path):
 def test_a_tag_in_code_is_text_and_any_other_is_markup():
     reply = {"results": [{"url": PAGE, "content": "<b>Use</b> `<b>` when 2 * 3 * 4 [...] Intro. # Bold"}]}
     assert search("tavily", reply).results[0].snippet == "Use <b> when 2 * 3 * 4 … Intro. Bold"
+
+
+def test_brave_is_sent_several_sites_without_parentheses():
+    domains = {"include_domains": ("a.example", "b.example/docs/")}
+    assert sent("brave", **domains)["q"] == "tides site:a.example OR site:b.example"
+    assert sent("brave_html", **domains)["q"] == "tides site:a.example OR site:b.example"
+    assert sent("serper", **domains)["q"] == "tides (site:a.example OR site:b.example/docs/)"
+
+
+def source_policy(**query):
+    return sent("parallel", **query)["advanced_settings"].get("source_policy")
+
+
+def test_a_bare_suffix_is_spelled_each_vendors_way_or_held_back():
+    gov = {"include_domains": ("gov",)}
+    assert source_policy(**gov) == {"include_domains": [".gov"]}
+    assert sent("perplexity", **gov)["search_domain_filter"] == [".gov"]
+    assert sent("tavily", **gov)["include_domains"] == ["*.gov"]
+    assert (sent("firecrawl", **gov)["query"], sent("firecrawl", **gov)["includeDomains"]) == ("tides site:gov", None)
+    for name in ("exa", "agentcore", "keenable"):
+        assert plan(name, **gov).exchanges[0].request == plan(name).exchanges[0].request
+        assert "applied to the results" in plan(name, **gov).notes[0]
+
+
+def test_an_included_path_is_widened_to_its_host_where_a_vendor_takes_none():
+    guide = {"include_domains": ("docs.example/guide/", "docs.example/api/")}
+    assert sent("tavily", **guide)["include_domains"] == ["docs.example"]
+    assert sent("keenable", **guide)["site"] == "docs.example"
+    assert source_policy(**guide) == {"include_domains": list(guide["include_domains"])}
+    assert plan("github", include_domains=("github.com/python/",)).exchanges
+
+
+@pytest.mark.parametrize("name", ["serper", "tavily", "brave", "exa", "firecrawl", "parallel", "perplexity", "github"])
+def test_an_excluded_path_never_costs_the_rest_of_its_site(name):
+    planned = plan(name, exclude_domains=("github.com/topics/",))
+    assert planned.exchanges[0].request == plan(name).exchanges[0].request
+
+
+def test_perplexity_marks_excluded_domains_and_uses_its_cheap_mode_only_without_filters():
+    assert sent("perplexity", exclude_domains=("b.example",))["search_domain_filter"] == ["-b.example"]
+    [plain] = plan("perplexity").exchanges
+    assert (fields(plain)["search_type"], plain.units) == ("fast", {"perplexity_fast": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "standard", "thorough"),
+    [
+        ("tavily", "search_depth", "basic", "advanced"),
+        ("exa", "type", "auto", "deep"),
+        ("parallel", "mode", "fast", "advanced"),
+        ("perplexity", "search_type", "fast", "web"),
+    ],
+)
+def test_thorough_asks_for_the_better_mode(name, field, standard, thorough):
+    [exchange] = searcher(name, SEARCH_DEPTH="thorough").plan(Query("tides")).exchanges
+    assert (sent(name)[field], fields(exchange)[field]) == (standard, thorough)
+
+
+def test_parallel_gets_a_long_question_whole_as_its_objective():
+    question = "why do " + "very " * 60 + "high tides happen"
+    request = sent("parallel", question)
+    assert request["objective"] == question and len(request["search_queries"][0]) <= 200
+
+
+@pytest.mark.parametrize("warnings", [[f"category {KEY} is legacy"], [{"message": f"category {KEY} is legacy"}]])
+@pytest.mark.parametrize("name", ["exa", "parallel"])
+def test_a_vendors_warning_becomes_a_note_without_the_key(name, warnings):
+    assert search(name, {"results": [], "warnings": warnings}).notes == ('it warned "category … is legacy"',)
+
+
+def test_long_excerpts_are_kept_whole_and_apart_while_the_snippet_stays_short():
+    passages = ["## Spring tides\n" + "They come at full moon. " * 20, "Neap tides\x1b are weak. " * 20]
+    [found] = search("tavily", {"results": [{"url": PAGE, "content": " [...] ".join(passages)}]}).results
+    assert found.excerpts == (passages[0].strip(), passages[1].replace("\x1b", "").strip())
+    assert len(found.snippet) <= 300
+    [huge] = search("parallel", {"results": [{"url": PAGE, "excerpts": passages * 500}]}).results
+    assert EXCERPT_CHARS - 300 <= sum(map(len, huge.excerpts)) <= EXCERPT_CHARS
+
+
+CONTEXT = {
+    "grounding": {"generic": [{"url": PAGE, "title": "Tides", "snippets": ["High water. " * 30, "Low water."]}]},
+    "sources": {PAGE: {"age": ["Monday, March 2, 2026", "2026-03-02", "319 days ago"]}},
+}
+
+
+def test_brave_serves_evidence_from_llm_context_at_the_same_price():
+    [exchange] = plan("brave", for_evidence=True, country="DE").exchanges
+    assert exchange.request.url.endswith("/res/v1/llm/context") and exchange.units == {"brave": 1}
+    assert fields(exchange) == {"q": "tides", "country": "DE", "count": 10, "maximum_number_of_urls": 10}
+    [found] = answer(searcher("brave"), exchange, CONTEXT).results
+    assert (found.date, found.excerpts[1]) == ("2026-03-02", "Low water.")
+    assert answer(searcher("brave"), exchange, {"grounding": {"generic": []}, "sources": {}}).results == []
+    assert failure(answer, searcher("brave"), exchange, {"web": {}}).kind is Failure.MALFORMED
+
+
+@pytest.mark.parametrize("query", [{"safesearch": "strict"}, {"type": "news"}, {"start": 10}])
+def test_brave_serves_evidence_as_a_plain_search_where_llm_context_could_not(query):
+    assert plan("brave", for_evidence=True, **query).exchanges[0].request == plan("brave", **query).exchanges[0].request
+
+
+def test_tavilys_keyless_refusal_says_how_long_to_stay_away():
+    provider = keyless("tavily")
+    body = {"error": {"code": "hourly_cap_reached", "window": "hour", "retry_after_seconds": 1800}}
+    error = failure(answer, provider, provider.plan(Query("tides")).exchanges[0], body, 429)
+    assert (error.kind, error.retry_after) == (Failure.THROTTLED, 1800)
+
+
+def test_openalex_tells_a_spent_allowance_from_a_busy_second():
+    assert failure(search, "openalex", {}, 429, {"retry-after": "30000"}).kind is Failure.NO_CREDIT
+    assert failure(search, "openalex", {}, 429, {"retry-after": "1"}).kind is Failure.THROTTLED
+
+
+def test_openalex_is_sent_no_stray_syntax():
+    assert sent("openalex", 'do "neap tides (matter? c*')["search"] == "do neap tides matter c"
+    assert not plan("openalex", "??").exchanges
+
+
+@pytest.mark.parametrize(
+    ("query", "host"),
+    [
+        ({"search_lang": language("nb")}, "no.wikipedia.org"),
+        ({"search_lang": language("aa")}, "en.wikipedia.org"),
+        ({"include_domains": ("fr.wikipedia.org",)}, "fr.wikipedia.org"),
+    ],
+)
+def test_wikipedias_host_comes_only_from_a_known_language(query, host):
+    assert plan("wikipedia", **query).exchanges[0].request.url == f"https://{host}/w/api.php"
+
+
+def test_wikipedia_is_given_the_contact_and_its_refusal_names_the_setting():
+    [exchange] = searcher("wikipedia", SEARCH_CONTACT="me@a.example").plan(Query("tides")).exchanges
+    assert exchange.request.headers["User-Agent"].endswith("(me@a.example)")
+    assert "SEARCH_CONTACT" in str(failure(search, "wikipedia", "Please respect our robot policy", 403))
+
+
+def test_the_knowledge_graph_keeps_its_rating():
+    reply = {"organic": [], "knowledgeGraph": {"title": "Pier", "rating": 4.5, "ratingCount": 12}}
+    assert search("serper", reply).blocks["knowledge_graph"] == {"title": "Pier", "rating": 4.5, "rating_count": 12}
+
+
+def test_a_place_without_coordinates_still_has_directions():
+    [place] = search("serper", {"places": [{"title": "Pier & Co", "address": "1 Quay"}]}, type="places").results
+    assert place.details["directions_url"].endswith("destination=Pier+%26+Co+1+Quay")

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from searchport.util.dates import Freshness
@@ -76,7 +76,8 @@ class Query:
     color: str | None = None
     resolve_links: bool = True
     # The results will be read for passages, so a provider that has a mode for long excerpts should use it.
-    for_evidence: bool = False
+    # Left out of `repr`, from which stored searches get their keys; any field added later must be too.
+    for_evidence: bool = field(default=False, repr=False)
     # Where an earlier search left off: `{provider, rank, cursor}`, with the `ProviderPage.cursor` of its last page.
     resume: Mapping[str, Any] | None = None
 
@@ -95,7 +96,7 @@ class Query:
 
 def applied_by(fields: Mapping[str, object], **filters: str) -> set[str]:
     """The filters that a request applies, given the field that carries each."""
-    return {name for name, field in filters.items() if field in fields}
+    return {name for name, carrier in filters.items() if carrier in fields}
 
 
 def shortened(text: str, max_chars: int, max_words: int = sys.maxsize) -> tuple[str, list[str]]:

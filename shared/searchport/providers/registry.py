@@ -14,6 +14,7 @@ from searchport.errors import BadInput
 from searchport.providers.base import Provider, Reader, Searcher
 from searchport.providers.embeddings import Embedder
 from searchport.providers.models import Model
+from searchport.providers.rerank import Reranker
 from searchport.settings import Settings
 from searchport.util.clock import Clock
 
@@ -64,7 +65,10 @@ MODELS: tuple[type[Model], ...] = _adapters(
 EMBEDDERS: tuple[type[Embedder], ...] = _adapters(
     "embeddings:Embedder",
 )
-RERANKERS: tuple[type[Provider], ...] = _adapters()
+RERANKERS: tuple[type[Reranker], ...] = _adapters(
+    "rerank:RerankServer",
+    "rerank:BedrockReranker",
+)
 
 # Who serves a search when no provider is configured: the vendors that offer it, and then public results pages.
 KEYLESS_ORDER = ("tavily", "keenable", "firecrawl", "duckduckgo", "bing")
@@ -154,7 +158,7 @@ class Registry:
         return self._role(EMBEDDERS)
 
     @cached_property
-    def rerankers(self) -> Role[Provider]:
+    def rerankers(self) -> Role[Reranker]:
         return self._role(RERANKERS)
 
     def check(self) -> None:

@@ -102,7 +102,11 @@ class ExaReader(_Account, Reader):
             "maxAgeHours": 0 if fresh else _COPY_HOURS,
             "livecrawlTimeout": READ_SECONDS * 1000,
         }
-        return Exchange(self._post("contents", body), lambda reply: _article(url, reply), {"exa_page": 1}, _dollars)
+
+        def billed(reply: Reply) -> Units:
+            return _dollars(reply) or {"exa_page": len(rows(reply.json["results"]))}
+
+        return Exchange(self._post("contents", body), lambda reply: _article(url, reply), {"exa_page": 1}, billed)
 
 
 def _article(url: str, reply: Reply) -> Article:

@@ -19,10 +19,10 @@ class OpenRouter(ChatModel):
         if usage.get("cost") is None:
             return super().billed(reply)
         fee = float(usage["cost"])
-        if not usage.get("is_byok"):
-            return {"usd": fee}
-        # With the owner's own upstream key, `cost` is only OpenRouter's fee, and the vendor bills the rest.
         upstream = at(usage, "cost_details", "upstream_inference_cost")
+        if not usage.get("is_byok"):
+            return {"usd": fee or float(upstream or 0)}
+        # With the owner's own upstream key, `cost` is only OpenRouter's fee, and the vendor bills the rest.
         if upstream is None:
             upstream = super().billed(reply)["usd"]
         return {"usd": fee + float(upstream)}
