@@ -141,7 +141,7 @@ def fixture(name):
 
 def build(cls, **variables):
     keyed = {cls.key_variable: KEY, "SEARXNG_BASE_URL": "https://searx.example"}
-    return cls(Settings.read(keyed, variables), lambda: NOW)
+    return cls(Settings.read(keyed | variables), lambda: NOW)
 
 
 def searcher(name, **variables):

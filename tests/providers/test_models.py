@@ -26,7 +26,7 @@ COMPLETIONS = {
     "more-recordings/llm/bedrock-converse-b.json": ("bedrock", "Hello", (7, 30)),
     "more-recordings/anthropic/message.json": ("anthropic", "2 + 2", (16, 13)),
     "more-recordings/openai-compatible/openai-reasoning.json": ("openai", "Hello", (7, 87)),
-    "more-recordings/openai-compatible/ollama-chat.json": ("openai", "2 + 2", (18, 295)),
+    "more-recordings/openai-compatible/ollama-chat.json": ("openai", "The answer", (18, 295)),
 }
 # File: the back end, the status, and the failure with some of its words.
 MODEL_FAILURES = {

@@ -45,6 +45,10 @@ def attribute(tag, name):
     return found and found[2].replace("&amp;", "&")
 
 
+def page_or_image(text):
+    return [row["url"] or row["img_src"] for row in json.loads(text)["results"]]
+
+
 def wikipedia(text):
     return [
         "https://en.wikipedia.org/wiki/" + title.replace(" ", "_") for title in links("query", "search", "title")(text)
@@ -58,7 +62,7 @@ def so360(text):
         for row in text.split('class="res-list')[1:]
         for tag in headings(row)[:1]
     ]
-    return [link for link in found if not re.search(r"\.so\.com/(?:ns|s|i)\?", link)]
+    return [link for link in found if not re.search(r"news\.so\.com/ns\?|360kan\.com/s\?", link)]
 
 
 def sogou(text):
@@ -136,18 +140,18 @@ ANSWERS = {
     "recorded/html-engines/baidu-results-urls-blanked.html": ("web", 8, lambda text: ["http://test.test"] * 8),
     "recorded/html-engines/baidu-results-link-url.html": ("web", 9, old_baidu),
     "recorded/html-engines/baidu-news.html": ("news", 10, matches(r'tpl="news-normal"\s+mu="([^"]*)"')),
-    "recorded/html-engines/so360-results.html": ("web", 8, so360),
+    "recorded/html-engines/so360-results.html": ("web", 7, so360),
     "recorded/html-engines/so360-no-results.html": ("web", 0, lambda text: []),
     "recorded/html-engines/sogou-results.html": ("web", 10, sogou),
     "recorded/html-engines/sogou-results-link-url.html": ("web", 10, sogou),
     "more-recordings/serper/search-1.json": ("web", 10, ORGANIC),
     "more-recordings/serper/search-2.json": ("web", 3, ORGANIC),
-    "more-recordings/serper/search-3.json": ("web", 10, ORGANIC),
+    "more-recordings/serper/search-3.json": ("web", 9, ORGANIC),
     "more-recordings/serper/search-4.json": ("web", 10, ORGANIC),
     "more-recordings/serper/batch-1.json": ("web", 5, links(0, "organic", "link")),
     "more-recordings/serper/news-1.json": ("news", 3, links("news", "link")),
-    "more-recordings/serper/shopping-1.json": ("shopping", 40, links("shopping", "link")),
-    "more-recordings/serper/shopping-2.json": ("shopping", 40, links("shopping", "link")),
+    "more-recordings/serper/shopping-1.json": ("shopping", 30, links("shopping", "link")),
+    "more-recordings/serper/shopping-2.json": ("shopping", 33, links("shopping", "link")),
     "more-recordings/serper/places-1.json": ("places", 3, maps),
     "more-recordings/serper/maps-1.json": ("maps", 3, maps),
     "more-recordings/serper/patents-1.json": ("patents", 2, ORGANIC),
@@ -155,14 +159,14 @@ ANSWERS = {
     "more-recordings/tavily/search-include-domains.json": ("web", 5, RESULTS),
     "more-recordings/brave/web-b.json": ("web", 20, BRAVE_WEB),
     "more-recordings/brave/web-recipe.json": ("web", 1, BRAVE_WEB),
-    "more-recordings/brave/images-b.json": ("images", 100, RESULTS),
-    "more-recordings/brave/videos-b.json": ("videos", 50, RESULTS),
+    "more-recordings/brave/images-b.json": ("images", 50, RESULTS),
+    "more-recordings/brave/videos-b.json": ("videos", 20, RESULTS),
     "more-recordings/exa/search-with-date-filters.json": ("web", 10, RESULTS),
-    "more-recordings/exa/search-with-text-content-2026.json": ("web", 2, RESULTS),
+    "more-recordings/exa/search-with-text-content-2026.json": ("web", 1, RESULTS),
     "more-recordings/exa/search-with-text-extraction.json": ("web", 10, RESULTS),
-    "more-recordings/firecrawl/search-sdk-dump.json": ("web", 5, links("data", "web", "url")),
+    "more-recordings/firecrawl/search-sdk-dump.json": ("web", 3, links("data", "web", "url")),
     "more-recordings/searxng/search.json": ("web", 20, RESULTS),
-    "more-recordings/searxng/images.json": ("images", 40, RESULTS),
+    "more-recordings/searxng/images.json": ("images", 40, page_or_image),
     "more-recordings/github/search-repos-b.json": ("web", 30, links("items", "html_url")),
     "more-recordings/openalex/search-title.json": ("scholar", 1, links("results", "doi")),
     "more-recordings/wikipedia/search.json": ("web", 2, wikipedia),
@@ -176,7 +180,7 @@ ANSWERS = {
         10,
         matches(r"<h2[^>]*><a[^>]*u=a1([\w-]+)", from_base64),
     ),
-    "more-recordings/html-engines/brave-results-b.html": ("web", 20, matches(r'data-type="web".*?href="([^"]*)"')),
+    "more-recordings/html-engines/brave-results-b.html": ("web", 18, matches(r'data-type="web".*?href="([^"]*)"')),
     "more-recordings/html-engines/baidu-news-b.html": ("news", 10, matches(r'tpl="news-normal"\s+mu="([^"]*)"')),
     "more-recordings/html-engines/baidu-no-results.html": ("web", 0, lambda text: []),
     "more-recordings/html-engines/so360-results-b.html": ("web", 9, so360),

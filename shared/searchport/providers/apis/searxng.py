@@ -109,7 +109,9 @@ def _image(row: Row, now: float) -> Result | None:
     if size := re.search(r"(\d+)\D+(\d+)", line(row.get("resolution"))):
         details |= {"width": int(size[1]), "height": int(size[2])}
     details |= {"source": row.get("source"), "thumbnail": _with_scheme(row.get("thumbnail_src"))}
-    return _result(row, now, image_details(details, row.get("url")))
+    # Some engines name no page for an image.
+    link = row.get("url") or details["image_url"]
+    return _result(row | {"url": link}, now, image_details(details, link))
 
 
 def _video(row: Row, now: float) -> Result | None:

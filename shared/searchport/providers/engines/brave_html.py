@@ -13,6 +13,14 @@ from searchport.providers.results import Plan, ProviderPage, Result
 if TYPE_CHECKING:
     from turbohtml import Element
 
+_SNIPPETS = (
+    ".generic-snippet .content",
+    ".video-snippet .content > div",
+    ".content",
+    ".product-review > .line-clamp-2",
+    ".inline-qa-question",
+)
+
 
 class BraveHtml(Engine):
     name = "brave_html"
@@ -45,5 +53,5 @@ class BraveHtml(Engine):
         return paged(query, ask, [20], applied | {"safesearch"}, notes + widened)
 
     def row(self, row: "Element", now: float) -> Result | None:
-        snippet = text_of(row, ".generic-snippet .content", ".video-snippet .content > div", ".content")
+        snippet = text_of(row, *_SNIPPETS)
         return listing(text_of(row, ".search-snippet-title"), attribute(row, "a", "href"), snippet, now)

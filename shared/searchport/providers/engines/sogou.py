@@ -21,7 +21,7 @@ _SNIPPETS = (
     ".attribute-centent:not(.text-darkgray)",
     # The older layout, where a card has a paragraph or a list of questions.
     ".text-layout > p",
-    ".text-layout > ul",
+    ".text-layout li > a",
 )
 # The older layout ends the address that it prints with the date.
 _TRAILING_DATE = re.compile(r"\d{4}-\d\d?-\d\d?$")
