@@ -135,13 +135,33 @@ def test_a_file_of_pages_that_would_take_hours_is_refused_at_once():
     assert raised.value.kind is PageFailure.TOO_LARGE
 
 
-def test_large_type_is_a_heading_and_columns_of_figures_are_a_table():
-    content = text_at(40, 750, "Accounts", font="bold", size=16) + lines_at(40, 720, PROSE)
-    for row, cells in enumerate([("Item", "Paid out", "Paid in"), ("Timber", "820", ""), ("Fees", "", "515")] * 2):
-        content += "".join(text_at(40 + 150 * column, 660 - 16 * row, cell) for column, cell in enumerate(cells))
-    markdown = read(drawn_pdf(content)).markdown
-    assert headings(markdown) == [(1, "Accounts")]
-    assert "| Timber | 820 |  |\n| Fees |  | 515 |" in markdown
+def test_large_type_is_a_heading_and_a_gap_ends_a_paragraph():
+    content = text_at(40, 750, "Accounts", font="bold", size=16) + lines_at(40, 720, PROSE) + lines_at(40, 688, PROSE)
+    paragraph = PROSE.replace("\n", " ")
+    assert read(drawn_pdf(content)).markdown == f"# Accounts\n\n{paragraph}\n\n{paragraph}"
+
+
+@pytest.mark.parametrize("spacing", [12, 16, 24])
+@pytest.mark.parametrize(
+    "table",
+    [
+        ["Item|Paid out|Paid in", "Timber|820|", "Mooring fees||5,150", "Survey|1,900|", "Grant||40,000"],
+        [
+            "Date|Details|Debit|Credit|Balance",
+            "1 May|Opening|||900.00",
+            "3 May|Fuel|120.50||779.50",
+            "9 May|Fares||2.00|7",
+        ],
+        ["Boat|Winter|Summer", "Petrel||14", "Gannet||9", "Tern|3|"],
+    ],
+)
+def test_figures_stay_in_their_rows_and_columns_beside_empty_cells(table, spacing):
+    rows = [row.split("|") for row in table]
+    content = lines_at(40, 720, PROSE)
+    for number, row in enumerate(rows):
+        content += "".join(text_at(40 + 100 * column, 660 - spacing * number, cell) for column, cell in enumerate(row))
+    lines = read(drawn_pdf(content)).markdown.split("\n")
+    assert [line for line in lines[2:] if "---" not in line] == [f"| {' | '.join(row)} |" for row in rows]
 
 
 def test_a_bookmark_makes_a_heading_of_the_line_that_it_names():

@@ -2,57 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
-
-from liteparse import AnnotationRect, TextItem
+from typing import Literal
 
 from searchport.pages.formats import markup
+from searchport.pages.formats.pdf.geometry import Box
 
 Kind = Literal["heading", "paragraph", "list_item", "code", "table"]
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _SCRIPT_TAG = re.compile(r"</?su[pb]>")
-_BOLD_FONT = re.compile(r"bold|black|heavy|demi|-medi|cmbx|sfbx", re.IGNORECASE)
 _MARKDOWN_NUMBER = re.compile(r"\d{1,9}[.)]")
-
-
-class Box(NamedTuple):
-    """In points, from the top left of the page."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def holds_centre_of(self, other: "Box") -> bool:
-        across = self.left <= (other.left + other.right) / 2 <= self.right
-        return across and self.top <= (other.top + other.bottom) / 2 <= self.bottom
-
-    def joined(self, other: "Box") -> "Box":
-        return Box(
-            min(self.left, other.left),
-            min(self.top, other.top),
-            max(self.right, other.right),
-            max(self.bottom, other.bottom),
-        )
-
-
-class Run(NamedTuple):
-    """Text on one line with no wide gap in it. The font is that of its first character."""
-
-    text: str
-    box: Box
-    font: str
-    size: float
-
-    @property
-    def is_bold(self) -> bool:
-        return _BOLD_FONT.search(self.font) is not None
-
-    @property
-    def pitch(self) -> float:
-        """The mean width of a character, as a share of the font's size."""
-        return (self.box.right - self.box.left) / len(self.text) / (self.size or 1)
 
 
 @dataclass
@@ -66,18 +25,6 @@ class Block:
     rows: list[list[str]] = field(default_factory=list)
     box: Box | None = None
     is_running_head: bool = False
-
-
-def box_of(placed: AnnotationRect | TextItem) -> Box:
-    return Box(placed.x, placed.y, placed.x + placed.width, placed.y + placed.height)
-
-
-def runs_in(box: Box | None, runs: list[Run]) -> list[Run]:
-    if box is None:
-        return []
-    # Most runs are far above or below, and this first test is much the cheaper.
-    near = (run for run in runs if run.box.bottom > box.top and run.box.top < box.bottom)
-    return [run for run in near if box.holds_centre_of(run.box)]
 
 
 def letters(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from searchport.pages.formats.pdf.blocks import Run
+from searchport.pages.formats.pdf.geometry import Run
 
 _FIXED_FONT = re.compile(
     r"mono(?!type)|courier|consol|menlo|monaco|typewriter|(?<!uni)code|cmtt|sftt|cmsltt|txtt|lucidacon", re.IGNORECASE

@@ -2,7 +2,8 @@
 
 from liteparse import DocumentAnnotation, FormField
 
-from searchport.pages.formats.pdf.blocks import Block, Box, Run, block_text, box_of, letters, runs_in
+from searchport.pages.formats.pdf.blocks import Block, block_text, letters
+from searchport.pages.formats.pdf.geometry import Box, Run, box_of, runs_in
 from searchport.util.text import one_line
 
 _TICKED_TYPES = ("checkbox", "radio", "radiobutton")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import pypdfium2
 
-from searchport.pages.formats.pdf.blocks import Block, Run, block_text, letters, runs_in
+from searchport.pages.formats.pdf.blocks import Block, block_text, letters
+from searchport.pages.formats.pdf.geometry import Run, runs_in
 from searchport.pages.formats.pdf.page import Page
 
 _MAX_BOOKMARKS = 20_000

@@ -5,12 +5,15 @@ from itertools import chain
 
 import liteparse
 
-from searchport.pages.formats.pdf.blocks import Block, Run, block_text, box_of, letters
+from searchport.pages.formats.pdf.blocks import Block, block_text, letters
 from searchport.pages.formats.pdf.code import code_runs
 from searchport.pages.formats.pdf.forms import annotation_blocks, field_blocks
+from searchport.pages.formats.pdf.geometry import Run, box_of
 from searchport.pages.formats.pdf.headings import demote_sentences, mark_running_head
 from searchport.pages.formats.pdf.page import LINE_END_HYPHEN, Page, plain_blocks
-from searchport.pages.formats.pdf.reflow import join_broken_paragraphs, reflow_misread
+from searchport.pages.formats.pdf.paragraphs import join_broken_paragraphs, split_at_gaps
+from searchport.pages.formats.pdf.reflow import reflow_misread
+from searchport.pages.formats.pdf.tables import mend_tables
 
 # A layout that has less than this share of a page's letters is given up for the plain text.
 _LEAST_KEPT = 0.9
@@ -49,6 +52,8 @@ def lay_out(body: bytes, pages: list[Page]) -> None:
 def _mended_blocks(analysed: liteparse.ParsedPage, plain_text: str, runs: list[Run], code: set[Run]) -> list[Block]:
     blocks = [block for block in map(_block, analysed.blocks or []) if block]
     blocks = reflow_misread(blocks, runs, code.intersection(runs))
+    blocks = mend_tables(blocks, runs)
+    blocks = split_at_gaps(blocks, runs)
     demote_sentences(blocks, runs)
     mark_running_head(blocks, runs)
     blocks = join_broken_paragraphs(blocks)

@@ -5,11 +5,12 @@ It drops a listing's indentation, runs a line of code into the prose around it, 
 
 import re
 from collections import Counter
-from dataclasses import replace
 from functools import reduce
 from statistics import median
 
-from searchport.pages.formats.pdf.blocks import Block, Box, Run, block_text, letters, runs_in
+from searchport.pages.formats.pdf.blocks import Block, block_text, letters
+from searchport.pages.formats.pdf.geometry import Box, Line, Run, line_box, line_text, lines_of, runs_in
+from searchport.pages.formats.pdf.paragraphs import join_lines
 
 _PROSE_WORDS = 12
 _SENTENCE_END = (".", ":", "?", "!")
@@ -18,8 +19,6 @@ _WIDEST_LISTING = 200
 _SCRIPT = re.compile(r"<su[pb]>(?P<text>[^<>]+)</su[pb]>")
 # How many characters before a power or an index serve to find it again.
 _CONTEXT = 12
-
-Line = list[Run]
 
 
 def reflow_misread(blocks: list[Block], runs: list[Run], code: set[Run]) -> list[Block]:
@@ -37,38 +36,16 @@ def reflow_misread(blocks: list[Block], runs: list[Run], code: set[Run]) -> list
             close_stretch()
             result.append(block)
             continue
-        # A block that starts above the stretch is the top of the next column.
-        if stretch and _box(block).top < _box(stretch[0]).top - 1:
+        if stretch and _starts_above(block, stretch[0]):
             close_stretch()
         stretch.append(block)
     close_stretch()
     return result
 
 
-def join_broken_paragraphs(blocks: list[Block]) -> list[Block]:
-    """liteparse starts a new paragraph at a line whose first word is in another font."""
-    result: list[Block] = []
-    for block in blocks:
-        if result and _continues(result[-1], block):
-            last = result[-1]
-            result[-1] = replace(last, text=_joined(last.text, block.text), box=_box(last).joined(_box(block)))
-        else:
-            result.append(block)
-    return result
-
-
-def _continues(above: Block, below: Block) -> bool:
-    if above.kind not in ("paragraph", "list_item") or below.kind != "paragraph" or not above.box or not below.box:
-        return False
-    is_next_line = -1 < below.box.top - above.box.bottom < 5 and abs(below.box.left - above.box.left) < 25
-    return is_next_line and len(above.text) > 50 and below.text[0].islower()
-
-
-def _joined(above: str, below: str) -> str:
-    if above.endswith("-") and above[-2:-1].isalpha() and below[:1].islower():
-        # The speller puts back a hyphen that belongs to the word.
-        return above[:-1] + below
-    return f"{above} {below}"
+def _starts_above(block: Block, first: Block) -> bool:
+    """Whether a block is the top of the next column."""
+    return block.box is not None and first.box is not None and block.box.top < first.box.top - 1
 
 
 def _is_misread(block: Block, runs: list[Run], code: set[Run], *, after_code: bool) -> bool:
@@ -79,14 +56,14 @@ def _is_misread(block: Block, runs: list[Run], code: set[Run], *, after_code: bo
         return False
     if block.kind == "table":
         return _is_prose(block, own, code) or (after_code and code.issuperset(own))
-    return any(code.issuperset(line) for line in _lines(own))
+    return any(code.issuperset(line) for line in lines_of(own))
 
 
 def _is_prose(table: Block, runs: list[Run], code: set[Run]) -> bool:
     """Whether a table is only the boxes around listings, or mostly long lines of text that its columns cut through."""
     if max(map(len, table.rows)) == 1:
         return not code.isdisjoint(runs)
-    lines = _lines(runs)
+    lines = lines_of(runs)
     unbroken = [line[0].text for line in lines if len(line) == 1]
     if 3 * len(unbroken) < 2 * len(lines) or any(len(line) > 2 for line in lines):
         return False
@@ -104,7 +81,7 @@ def _reflowed(stretch: list[Block], runs: list[Run], code: set[Run]) -> list[Blo
 
     right_edge = max(run.box.right for run in own)
     groups: list[tuple[str, list[Line]]] = []
-    for line in _lines(own):
+    for line in lines_of(own):
         kind = _kind(line, code)
         if groups and _goes_on(*groups[-1], kind, line, right_edge):
             groups[-1][1].append(line)
@@ -131,7 +108,7 @@ def _restore_scripts(blocks: list[Block], originals: list[Block]) -> None:
 def _kind(line: Line, code: set[Run]) -> str:
     if code.issuperset(line):
         return "code"
-    text = _text(line)
+    text = line_text(line)
     if all(run.is_bold for run in line) and len(text) < 80 and not text.endswith(_SENTENCE_END):
         return "heading"
     return "paragraph"
@@ -140,7 +117,7 @@ def _kind(line: Line, code: set[Run]) -> str:
 def _goes_on(kind: str, lines: list[Line], next_kind: str, line: Line, right_edge: float) -> bool:
     """Whether a line belongs to the block above it."""
     last = lines[-1]
-    gap = _line_box(line).top - _line_box(last).bottom
+    gap = line_box(line).top - line_box(last).bottom
     size = last[0].size
     if kind == "code":
         return next_kind == "code" and gap < 3 * size
@@ -148,16 +125,16 @@ def _goes_on(kind: str, lines: list[Line], next_kind: str, line: Line, right_edg
         return False
     if next_kind == "code":
         # A sentence may wrap just before a file name, and a displayed line of code is indented or in smaller type.
-        wrapped = _line_box(last).right > right_edge - 3 * size and not _text(last).endswith(_SENTENCE_END)
-        return wrapped and line[0].box.left < _line_box(last).left + size and abs(line[0].size - size) < 0.5
+        wrapped = line_box(last).right > right_edge - 3 * size and not line_text(last).endswith(_SENTENCE_END)
+        return wrapped and line[0].box.left < line_box(last).left + size and abs(line[0].size - size) < 0.5
     return kind == next_kind and not _BULLET.match(line[0].text)
 
 
 def _block(kind: str, lines: list[Line]) -> Block:
-    box = reduce(Box.joined, map(_line_box, lines))
+    box = reduce(Box.joined, map(line_box, lines))
     if kind == "code":
         return Block("code", _listing(lines, box.left), box=box)
-    text = reduce(_joined, map(_text, lines))
+    text = reduce(join_lines, map(line_text, lines))
     if kind == "heading":
         return Block("heading", text, level=2, box=box)
     if _BULLET.match(text):
@@ -178,30 +155,5 @@ def _listing(lines: list[Line], margin: float) -> str:
             column = min(round((run.box.left - margin) / width), _WIDEST_LISTING)
             text = text.ljust(column) + run.text
         texts.append(text)
-        bottom = _line_box(line).bottom
+        bottom = line_box(line).bottom
     return "\n".join(texts)
-
-
-def _lines(runs: list[Run]) -> list[Line]:
-    """The runs from top to bottom, and in each line from left to right."""
-    lines: list[Line] = []
-    for run in sorted(runs, key=lambda run: run.box.top + run.box.bottom):
-        middle = (run.box.top + run.box.bottom) / 2
-        if lines and middle < lines[-1][0].box.bottom:
-            lines[-1].append(run)
-        else:
-            lines.append([run])
-    return [sorted(line, key=lambda run: run.box.left) for line in lines]
-
-
-def _text(line: Line) -> str:
-    return " ".join(run.text for run in line)
-
-
-def _line_box(line: Line) -> Box:
-    return reduce(Box.joined, (run.box for run in line))
-
-
-def _box(block: Block) -> Box:
-    assert block.box
-    return block.box

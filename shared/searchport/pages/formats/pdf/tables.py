@@ -1,0 +1,104 @@
+"""Mending tables of figures that have empty cells.
+
+liteparse takes a row with empty cells for the second line of the row above, which puts figures under the wrong name.
+Where the columns are plainly apart, the table is built again from the positions of its text.
+"""
+
+import re
+from bisect import bisect_right
+from itertools import pairwise
+
+from searchport.pages.formats.pdf.blocks import Block, block_text, letters
+from searchport.pages.formats.pdf.geometry import Line, Run, lines_of, runs_in
+
+_FIGURE = re.compile(r"\W{0,3}\d[\d.,' ]*\W{0,2}(?: ?[A-Z]{2,3})?")
+# Tables that are closer than this, in points, may be pieces of one.
+_PIECE_GAP = 15
+
+
+def mend_tables(blocks: list[Block], runs: list[Run]) -> list[Block]:
+    groups: list[list[Block]] = []
+    for block in blocks:
+        if groups and _is_next_piece(groups[-1][-1], block):
+            groups[-1].append(block)
+        else:
+            groups.append([block])
+
+    result = []
+    for group in groups:
+        rebuilt = _rebuilt(group, runs) if group[0].kind == "table" else None
+        result.extend([rebuilt] if rebuilt else group)
+    return result
+
+
+def _is_next_piece(above: Block, below: Block) -> bool:
+    if above.kind != "table" or below.kind != "table" or not above.box or not below.box:
+        return False
+    return 0 <= below.box.top - above.box.bottom < _PIECE_GAP
+
+
+def _rebuilt(pieces: list[Block], runs: list[Run]) -> Block | None:
+    """The table with a row for each line of figures, or None if it has that already or its columns are unclear."""
+    first, last = pieces[0].box, pieces[-1].box
+    if first is None or last is None:
+        return None
+    box = first.joined(last)
+    own = runs_in(box, runs)
+    edges = _column_edges(own)
+    old_rows = [row for piece in pieces for row in piece.rows]
+    if len(edges) < max(map(len, old_rows)):
+        return None
+
+    lines = [_cells(line, edges) for line in lines_of(own)]
+    if not _has_merged_records(lines, old_rows):
+        return None
+    table = Block("table", rows=_rows(lines), box=box)
+    same_text = sorted(letters(block_text(table))) == sorted(letters(" ".join(map(block_text, pieces))))
+    return table if same_text else None
+
+
+def _column_edges(runs: list[Run]) -> list[float]:
+    """The left edge of each band of the page that text occupies."""
+    edges = []
+    right = float("-inf")
+    for run in sorted(runs, key=lambda run: run.box.left):
+        if run.box.left > right:
+            edges.append(run.box.left)
+        right = max(right, run.box.right)
+    return edges
+
+
+def _cells(line: Line, edges: list[float]) -> list[str]:
+    cells = [""] * len(edges)
+    for run in line:
+        column = bisect_right(edges, run.box.left) - 1
+        cells[column] = f"{cells[column]} {run.text}".lstrip()
+    return cells
+
+
+def _is_record(cells: list[str]) -> bool:
+    """Whether a line is a row in its own right: it has a name, and a figure beside it."""
+    return bool(cells[0]) and any(_FIGURE.fullmatch(cell) for cell in cells[1:])
+
+
+def _has_merged_records(lines: list[list[str]], old_rows: list[list[str]]) -> bool:
+    """Whether some row's name holds that of a record after the words of an earlier line."""
+    names = {letters(row[0]) for row in old_rows}
+    for above, line in pairwise(lines):
+        if not _is_record(line) or letters(line[0]) in names or line[0][0].islower():
+            continue
+        # The line above is a row too, and not the first line of this one's name.
+        if above[0] and any(above[1:]) and (_is_record(above) or above is lines[0]):
+            return True
+    return False
+
+
+def _rows(lines: list[list[str]]) -> list[list[str]]:
+    rows = [lines[0]]
+    for line in lines[1:]:
+        has_figure = any(_FIGURE.fullmatch(cell) for cell in line[1:])
+        if not has_figure and (not line[0] or line[0][0].islower()):
+            rows[-1] = [f"{above} {below}".strip() for above, below in zip(rows[-1], line, strict=True)]
+        else:
+            rows.append(line)
+    return rows
