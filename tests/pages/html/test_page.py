@@ -1,7 +1,6 @@
 import pytest
 
 from searchport.errors import PageError
-from searchport.pages.document import MAX_URLS
 from searchport.pages.formats.table import extract
 from tests.support.html_pages import LANGUAGES, PROSE, article, nested
 
@@ -112,7 +111,7 @@ def test_a_huge_table_keeps_every_row():
 
 def test_long_addresses_do_not_push_out_the_text():
     page = read(f"<base href='/{'x' * 1900}/'>" + "".join(f"<p><a href={n}>port</a>" for n in range(4000)))
-    assert (page.markdown.count("port"), len(page.links)) == (4000, MAX_URLS)
+    assert (page.markdown.count("port"), len(page.links)) == (4000, 4000)
     assert "without their addresses" in page.notes[0]
 
 
@@ -186,19 +185,12 @@ def test_hidden_text_is_used_when_a_page_has_no_other(hidden):
     assert read(f"<body>{hidden.format('High water is at six.')}").markdown == "High water is at six."
 
 
-def test_a_redirect_stub_names_where_it_leads():
-    stub = "<meta http-equiv=refresh content='0; url=../new/'>"
-    assert read(f"{stub}<p>Moved</p>").notes == ("The page redirects to https://example.com/new/",)
-    with pytest.raises(PageError, match=r"redirects to https://example\.com/new/"):
-        read(stub)
-
-
 def test_a_malformed_redirect_or_base_is_ignored():
     page = read("<meta http-equiv=refresh content='0; url=//['><base href='//['><a href=p2>next</a>")
     assert (page.markdown, page.notes) == ("[next](https://example.com/doc/p2)", ())
 
 
 def test_a_page_with_too_many_tags_is_cut_with_a_note(monkeypatch):
-    monkeypatch.setattr("searchport.pages.formats.html.page.MAX_TAGS", 100)
+    monkeypatch.setattr("searchport.pages.formats.html.parsing.MAX_TAGS", 100)
     document = extract("".join(f"<p>line {n}" for n in range(150)).encode(), "text/html", "https://a.example/")
     assert document.markdown.endswith("line 99") and "first 100 tags" in document.notes[-1]

@@ -1,10 +1,11 @@
-"""Telling a bot wall from the page that was asked for."""
+"""Telling a bot wall or a consent page from the page that was asked for."""
 
 import re
 
 from searchport.util.text import from_markdown, word_count
 
 BLOCKED = "blocked: the site answered with a check for robots"
+CONSENT = "blocked: the site answered with a page that asks for consent to cookies"
 
 # A wall says little. The more a page says, the more signs it takes.
 _MOST_WORDS = {1: 50, 2: 200, 3: 350}
@@ -51,12 +52,66 @@ _DEMAND = re.compile(
     re.IGNORECASE,
 )
 
+_COOKIES = re.compile(r"cookie|personal data|tracking|données personnelles|einwilligung|куки", re.IGNORECASE)
+_CONSENT_BUTTON = re.compile(
+    r"(?:(?:yes,? )?(?:i )?(?:accept|agree|allow|consent|reject)"
+    r"|(?:alle[sn]? )?(?:akzeptieren|zustimmen|ablehnen|accepteren)|einverstanden|akkoord"
+    r"|(?:tout |j['’])?(?:accepter?|refuser)|aceptar|accetta|aceitar|godkänn|принять|同意)\b.{0,30}",
+    re.IGNORECASE,
+)
+_CONSENT_TITLE = re.compile(
+    r"(?:before you continue|bevor (?:sie|du) |avant d['’]accéder|avant de continuer|antes de (?:ir|continuar)"
+    r"|prima di continuare|voordat je |we (?:value|care about|respect) your privacy|we use cookies"
+    r"|your privacy(?: choices| matters| settings)?$|privacy (?:gate|settings|choices|preferences)$"
+    r"|(?:cookie|privacy) ?(?:consent|wall|settings|preferences)$|consent(?: required)?$)",
+    re.IGNORECASE,
+)
+# Text that is about nothing but consent speaks of it in most of its sentences.
+_ABOUT_CONSENT = re.compile(
+    r"cookie|consent|partner|privacy|personali[sz]|\bads?\b|advertis|\bdata\b|accept|reject|agree|tracking|daten|werbung"
+    r"|einwillig|zustimm|données|publicit|datos|dati\b|toestemming",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[.!?。]\s|\n")
+_MOST_CONSENT_WORDS = 600
+
 
 def is_wall(title: str, text: str, *, challenge_markup: bool = False) -> bool:
     """Whether a page with this title and text (plain or Markdown) is a challenge or a refusal aimed at robots."""
     if len(text) > _MOST_CHARACTERS:
         return False
     plain = " ".join(from_markdown(text).split())
-    titled = _TITLE.fullmatch(" ".join(title.split())) is not None
-    signs = titled + bool(_HINT.search(plain)) + 2 * bool(_DEMAND.search(plain)) + 3 * challenge_markup
+    signs = 0
+    if _TITLE.fullmatch(" ".join(title.split())):
+        signs += 1
+    if _HINT.search(plain):
+        signs += 1
+    if _DEMAND.search(plain):
+        signs += 2
+    if challenge_markup:
+        signs += 3
     return signs > 0 and word_count(plain) <= _MOST_WORDS[min(signs, 3)]
+
+
+def is_consent_button(label: str) -> bool:
+    return _CONSENT_BUTTON.fullmatch(" ".join(label[:200].split())) is not None
+
+
+def is_consent_page(title: str, content: str) -> bool:
+    """Whether the main content of a page that has a consent button is only the request for consent.
+
+    An article under a cookie banner is not, and neither is a site's cookie policy.
+    """
+    if len(content) > _MOST_CHARACTERS or not _COOKIES.search(content):
+        return False
+    plain = from_markdown(content).strip()
+    if word_count(plain) > _MOST_CONSENT_WORDS:
+        return False
+    first_line = plain.partition("\n")[0]
+    if _CONSENT_TITLE.match(title.strip()) or _CONSENT_TITLE.match(first_line):
+        return True
+    # Under a banner the button is outside the main content. Here it is part of it.
+    has_button = any(map(is_consent_button, plain.splitlines()))
+    sentences = [sentence for sentence in _SENTENCE_END.split(plain) if word_count(sentence) > 5]
+    on_topic = [sentence for sentence in sentences if _ABOUT_CONSENT.search(sentence)]
+    return has_button and len(on_topic) > 0.7 * len(sentences)

@@ -1,150 +1,173 @@
-"""Choosing the main content of a cleaned HTML tree.
+"""Choosing the main content of a repaired page.
 
-Trafilatura is the best judge of which text belongs, but it rewrites code and tables. So it only gives the verdict,
-and the page's own blocks are what is kept.
+The choice walks down from the page to the smallest box that holds most of its prose, and then tidies that box's ends.
+Nothing between its first and last paragraphs is judged by its looks: losing text is worse than keeping clutter.
 """
 
-import re
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from turbohtml import Element
 
-from turbohtml import Element, Node, Text
+from searchport.pages.formats.html.boxes import Box, measure
+from searchport.pages.formats.html.threads import remove_comments, tidy_posts
+from searchport.pages.formats.html.tree import HEADINGS, LITTLE_TEXT, MAIN, class_words, has_elements, size, word_set
+from searchport.pages.formats.html.trimming import Trimmings
 
-from searchport.pages.formats.html.cleaning import LITTLE_TEXT, MAIN, has_elements, is_deep, link_size, size
-
-# Past these, trafilatura takes seconds, and what it could trim is a small part of the page.
-_MOST_TEXT = 200_000
-_MOST_ELEMENTS = 10_000
-_MODEST_TEXT = 10_000
-# Shorter text, such as "Home", may turn up in the verdict by chance.
-_DISTINCT_TEXT = 30
-_LONGEST_GAP = 3
-
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_WHOLE = frozenset((*_HEADINGS, "pre", "table"))
-_CONTAINERS = "p div section article main header footer aside ul ol li dl dt dd blockquote figure details form center"
-_BLOCK_TAGS = _WHOLE | frozenset(_CONTAINERS.split())
-_BLOCKS = ", ".join(sorted(_BLOCK_TAGS))
-_NOT_LETTERS = re.compile(r"\W+")
+# What could be trimmed from a larger page is a small part of it, and not worth the time.
+_MOST_ELEMENTS = 30_000
+# With less prose than this, a page is a listing or a landing page, and its short lines are the content.
+_LEAST_PROSE = 500
+_LEAST_PROSE_SHARE = 0.25
+# The share of the prose that makes a box the content, and its neighbours mere surroundings.
+_DOMINANT_SHARE = 0.7
+_DOMINANT_SHARE_OF_ARTICLE = 0.5
+_LEAST_MAIN_SHARE = 0.3
+_PARAGRAPH = 150
+_LONGEST_TEASER = 400
+_LISTS = ("ul", "ol", "dl", "blockquote")
+_PANELS = ("div", "section", "form")
+_TEASER_TITLES = ":is(h2, h3, h4, h5) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4, h5)"
+_CLOSING_WORDS = word_set("author authors testimonial testimonials feedback disclaimer copyright")
 
 
-@dataclass(slots=True)
-class _Block:
-    nodes: list[Node]
-    tag: str
-    letters: bytes
-    in_verdict: bool = False
-    kept: bool = False
+def main_content(body: Element, trimmings: Trimmings, *, is_thread: bool) -> None:
+    """Removes all but the main content from `body`. In a thread, the replies are content."""
+    main = _main_element(body)
+    if main is not None:
+        _remove_around(main, body, trimmings)
+    region = main or body
+    if has_elements(region, _MOST_ELEMENTS):
+        return
+    if is_thread:
+        tidy_posts(region, trimmings)
+    else:
+        remove_comments(region, trimmings)
+
+    box = measure(region)
+    if box.prose < max(_LEAST_PROSE, _LEAST_PROSE_SHARE * box.size):
+        return
+    while (inner := _dominant_child(box)) is not None:
+        _remove_beside(inner, box, trimmings)
+        box = inner
+    _trim_end(box, trimmings)
+    _trim_start(box, trimmings)
 
 
-def main_content(body: Element) -> Element:
-    """The element that holds the main content, with the rest removed from it."""
-    region = _region(body)
-    amount = size(region)
-    if amount < 5 * LITTLE_TEXT or _is_unwieldy(body):
-        return region
-    core = region.main_content()
-    core_size = 0 if core is None else size(core)
-    # With no article in it, a <main> is a listing or a landing page, and trafilatura would keep only its prose.
-    no_article = region != body and core_size < 0.25 * amount and amount < _MODEST_TEXT
-    if core_size < 0.95 * amount and not no_article:
-        verdict = _verdict(body)
-        _trim(
-            region, verdict, confirmed=0.8 * core_size < len(verdict) < 1.1 * core_size and core_size > 5 * LITTLE_TEXT
-        )
-    return region
-
-
-def _region(body: Element) -> Element:
+def _main_element(body: Element) -> Element | None:
     """The page's <main>, unless that is only a shell and the article lies outside it."""
     main = max(body.select(f":is({MAIN}):not(:is({MAIN}) *)"), key=size, default=None)
-    if main is None or size(main) < 0.2 * size(body):
-        return body
-    core = body.main_content()
-    return body if core is not None and not core.select_one(MAIN) and size(core) > size(main) else main
+    return main if main is not None and size(main) >= _LEAST_MAIN_SHARE * size(body) else None
 
 
-def _is_unwieldy(body: Element) -> bool:
-    return size(body) > _MOST_TEXT or has_elements(body, _MOST_ELEMENTS) or is_deep(body)
+def _remove_around(main: Element, body: Element, trimmings: Trimmings) -> None:
+    """Removes everything outside <main>, but for a title that stands above it."""
+    title = body.select_one("h1")
+    if title is not None and main.select_one("h1") is None and title not in main.ancestors:
+        main.insert(0, title)
+    element = main
+    while element != body and isinstance(parent := element.parent, Element):
+        for node in parent.children:
+            if node != element:
+                trimmings.remove(node)
+        element = parent
 
 
-def _verdict(body: Element) -> bytes:
-    warnings.filterwarnings("ignore", "SOCKS support")  # from trafilatura's downloader, which is never used
-    from trafilatura import bare_extraction
-    from trafilatura.settings import Document
-
-    found = bare_extraction(f"<html>{body.html}</html>", favor_recall=True, include_comments=False, fast=True)
-    return _letters("".join(found.body.itertext())) if isinstance(found, Document) else b""
-
-
-def _letters(text: str) -> bytes:
-    return _NOT_LETTERS.sub("", text).encode()
-
-
-def _trim(region: Element, verdict: bytes, *, confirmed: bool) -> None:
-    """Removes the blocks outside the verdict, unless that leaves implausibly little and no second opinion agrees."""
-    blocks = list(_blocks(region))
-    for block in blocks:
-        block.in_verdict = _in_verdict(block, verdict)
-    if not confirmed and sum(len(b.letters) for b in blocks if b.in_verdict) < 0.2 * sum(
-        len(b.letters) for b in blocks
-    ):
-        return
-    _choose(blocks)
-    for node in (node for block in blocks if not block.kept for node in block.nodes):
-        node.extract()
+def _dominant_child(box: Box) -> Box | None:
+    """The child that holds the content, if the other children are not more of the same."""
+    inner = max(box.children, key=lambda child: child.prose, default=None)
+    if inner is None or not inner.children or inner.tag in _LISTS:
+        return None
+    share = _DOMINANT_SHARE_OF_ARTICLE if inner.tag == "article" else _DOMINANT_SHARE
+    if inner.prose < share * box.prose:
+        return None
+    others = (child for child in box.children if child is not inner)
+    if any(_is_running_text(other) or _is_peer(other, inner) for other in others):
+        return None
+    return inner
 
 
-def _blocks(parent: Element) -> Iterator[_Block]:
-    """Each paragraph, heading, listing and table, and each run of inline nodes between them."""
-    run: list[Node] = []
-    for child in parent.children:
-        if isinstance(child, Element) and (child.tag in _BLOCK_TAGS or child.select_one(_BLOCKS)):
-            yield from _block(run, "")
-            run = []
-            whole = child.tag in _WHOLE or not child.select_one(_BLOCKS)
-            yield from _block([child], child.tag) if whole else _blocks(child)
-        elif isinstance(child, Element | Text):
-            run.append(child)
-    yield from _block(run, "")
-
-
-def _block(nodes: list[Node], tag: str) -> Iterator[_Block]:
-    if letters := _letters("".join(node.text for node in nodes)):
-        yield _Block(nodes, tag, letters)
-
-
-def _in_verdict(block: _Block, verdict: bytes) -> bool:
-    if block.letters in verdict:
+def _is_running_text(box: Box) -> bool:
+    """What a document puts directly among its sections, and a site's layout does not."""
+    if box.tag in ("pre", "h2", "h3", "dl") or box.element.select_one("pre, [itemprop=text]"):
         return True
-    pieces = (_letters(text) for node in block.nodes for text in node.strings)
-    found = sum(len(piece) for piece in pieces if len(piece) > 3 and piece in verdict)
-    return 2 * found > len(block.letters) >= _DISTINCT_TEXT
+    return box.tag in ("p", "table") and box.prose > _PARAGRAPH
 
 
-def _choose(blocks: list[_Block]) -> None:
-    for block in blocks:
-        block.kept = (block.in_verdict and len(block.letters) >= _DISTINCT_TEXT) or _is_substantial(block)
-    for before, block in pairwise(blocks):
-        block.kept |= before.kept and block.in_verdict
-    for after, block in pairwise(reversed(blocks)):
-        block.kept |= after.kept and (block.in_verdict or block.tag in _HEADINGS)
-    for start, end in pairwise([index for index, block in enumerate(blocks) if block.kept]):
-        if end - start - 1 <= _LONGEST_GAP:
-            for block in blocks[start:end]:
-                block.kept = True
-    if not any(block.kept for block in blocks):
-        for block in blocks:
-            block.kept = True
-
-
-def _is_substantial(block: _Block) -> bool:
-    """What costs more to lose than to skip: code, the title, a reply in a thread, a table, a long paragraph."""
-    if block.tag in ("pre", "h1") or block.nodes[0].closest("[itemprop=text]"):
-        return True
-    least = _DISTINCT_TEXT if block.tag == "table" else 2 * LITTLE_TEXT
-    if len(block.letters) < least:
+def _is_peer(box: Box, other: Box) -> bool:
+    """Another section of the same document, or another post of the same thread."""
+    if box.tag != other.tag or _first_class(box) != _first_class(other):
         return False
-    return len(block.letters) - sum(link_size(node) for node in block.nodes if isinstance(node, Element)) >= least
+    opening = box.first_leaf()
+    if opening.is_heading and opening.tag == other.first_leaf().tag:
+        return True
+    is_distinctive = bool(_first_class(box)) or box.tag != "div"
+    return is_distinctive and _opening_path(box) == _opening_path(other)
+
+
+def _first_class(box: Box) -> str:
+    return (box.element.attr("class") or "").strip().partition(" ")[0]
+
+
+def _opening_path(box: Box) -> list[tuple[str, str]]:
+    path: list[tuple[str, str]] = []
+    while box.children and len(path) < 3:
+        box = box.children[0]
+        path.append((box.tag, _first_class(box)))
+    return path
+
+
+def _has_title(box: Box) -> bool:
+    return box.tag == "h1" or box.element.select_one("h1") is not None
+
+
+def _remove_beside(inner: Box, box: Box, trimmings: Trimmings) -> None:
+    """Removes the other children, but for the title and the prose that leads from it to the content."""
+    title_may_follow = not _has_title(inner)
+    in_introduction = False
+    for child in box.children:
+        if child is inner:
+            title_may_follow = False
+            in_introduction = False
+        elif title_may_follow and _has_title(child):
+            in_introduction = True
+            _remove_above_title(child, trimmings)
+        elif not (in_introduction and child.prose):
+            trimmings.remove(child.element)
+
+
+def _remove_above_title(box: Box, trimmings: Trimmings) -> None:
+    """Below the title, a byline or a product's facts stay, and rows of links go."""
+    is_below = False
+    for child in box.children:
+        if _has_title(child):
+            is_below = True
+            _remove_above_title(child, trimmings)
+        elif not is_below or child.is_mostly_links:
+            trimmings.remove(child.element)
+
+
+def _trim_end(box: Box, trimmings: Trimmings) -> None:
+    """Removes the teasers, buttons and boxes about the author that follow the last of the text."""
+    sections = [child for child in box.children[:50] if child.prose and not _is_closing_panel(child)]
+    for child in reversed(box.children):
+        if not sections or not _is_closing_panel(child) or any(_is_peer(child, section) for section in sections):
+            return
+        trimmings.remove(child.element)
+
+
+def _is_closing_panel(box: Box) -> bool:
+    if box.tag not in _PANELS or _has_title(box) or _is_running_text(box):
+        return False
+    teasers = len(box.element.select(_TEASER_TITLES))
+    if teasers > 1 and box.size < teasers * _LONGEST_TEASER:
+        return True
+    if not class_words(box.element.attr("class")).isdisjoint(_CLOSING_WORDS):
+        return True
+    return not box.prose and box.is_mostly_links and not box.first_leaf().is_heading
+
+
+def _trim_start(box: Box, trimmings: Trimmings) -> None:
+    """Removes the unnamed menus above the first heading or sentence."""
+    for child in box.children:
+        is_menu = child.is_mostly_links and child.size < 10 * LITTLE_TEXT and not child.prose
+        if not is_menu or child.is_heading or child.element.select_one(HEADINGS):
+            return
+        trimmings.remove(child.element)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from searchport.pages.formats.html.lines import collapsed
+from searchport.util.text import one_line
 
 Mark = Callable[[str], str]
 
@@ -40,13 +40,13 @@ class Inline:
         for span in reversed(self._spans):
             self._apply(span)
             span.start = 0
-        line = collapsed("".join(self.pieces))
+        line = one_line("".join(self.pieces))
         self.pieces.clear()
         return line
 
     def _apply(self, span: _Span) -> None:
         raw = "".join(self.pieces[span.start :])
-        text = collapsed(raw)
+        text = one_line(raw)
         if not text:
             return
         # Markdown's marks must touch their text, so spaces at the edges move outside them.

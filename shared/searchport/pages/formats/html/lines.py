@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from searchport.util.text import safe
-
 # Markdown repeats an indent on every line, so without a limit a small, deeply nested page could become vast.
 _DEEPEST_INDENT = 12
 # Text that would open a heading, a fence, a quotation, an HTML block, a link definition or a rule.
@@ -84,10 +82,3 @@ class Lines:
     def _append(self, line: str) -> None:
         self._lines.append(line)
         self._length += len(line) + 1
-
-
-def collapsed(text: str) -> str:
-    """Safe text on one line, with its white space collapsed as a browser does."""
-    if not (text.isascii() and text.isprintable()):
-        text = safe(text)
-    return " ".join(text.split())

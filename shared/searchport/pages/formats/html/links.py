@@ -10,9 +10,8 @@ from turbohtml import Document as Tree
 from turbohtml import Element
 
 from searchport.pages.document import MAX_URLS
-from searchport.pages.formats.html.lines import collapsed
 from searchport.pages.formats.html.tree import HEADINGS, has_text
-from searchport.util.text import clip, safe
+from searchport.util.text import clip, one_line, safe
 
 _LONGEST_URL = 2048
 _LONGEST_LABEL = 100
@@ -110,7 +109,7 @@ class PageLinks:
         urls = _within_limit(list(labels))
         return Links(
             urls=urls,
-            labels={url: label for url in urls if (label := clip(collapsed(labels[url]), _LONGEST_LABEL))},
+            labels={url: label for url in urls if (label := clip(one_line(labels[url]), _LONGEST_LABEL))},
             nofollow=tuple(url for url in urls if url not in self._followed),
         )
 
@@ -161,7 +160,7 @@ def make_absolute(content: Element, resolve: Resolver) -> bool:
         if room <= 0 or reference.startswith("#") or not has_text(link):
             url = ""
         elif reference.startswith("mailto:"):
-            url = collapsed(reference.partition("?")[0]).translate(_ESCAPES)
+            url = one_line(reference.partition("?")[0]).translate(_ESCAPES)
         else:
             url = resolve(reference)
         link.attrs["href"] = url

@@ -16,13 +16,17 @@ from turbohtml import Element, Node, Text
 
 from searchport.pages.formats.html import inline
 from searchport.pages.formats.html.grid import grid
-from searchport.pages.formats.html.lines import Lines, collapsed
+from searchport.pages.formats.html.lines import Lines
 from searchport.pages.formats.html.lists import markers
-from searchport.pages.formats.html.tree import HEADING_TAGS, PLAIN_BLOCK_TAGS, child_elements, has_text
+from searchport.pages.formats.html.tree import (
+    HEADING_TAGS,
+    HIDDEN_TAG,
+    PLAIN_BLOCK_TAGS,
+    child_elements,
+    has_text,
+    nearest_ancestors,
+)
 from searchport.util.text import safe
-
-# A repair wraps text in this element to have it marked as hidden.
-HIDDEN_TAG = "searchport-hidden"
 
 _STYLING = ":is(b, strong, i, em, u, mark, small, font, ins, span):not([id])"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush: ?)([\w+#.-]{1,20})")
@@ -118,7 +122,7 @@ class _Writer:
         if len(name) <= _LONGEST_ANCHOR and name.isprintable():
             self.lines.anchor(name)
 
-    def _one_line(self, element: Element) -> str:
+    def _flattened(self, element: Element) -> str:
         self._on_one_line = True
         self.write_nodes(element)
         self._on_one_line = False
@@ -186,7 +190,7 @@ class _Writer:
     # Blocks
 
     def _heading(self, element: Element) -> None:
-        if text := self._one_line(element):
+        if text := self._flattened(element):
             self.lines.add(f"{'#' * int(element.tag[1])} {text}")
 
     def _quotation(self, element: Element) -> None:
@@ -246,7 +250,7 @@ class _Writer:
         self.lines.join(False)
 
     def _term(self, element: Element) -> None:
-        if text := self._one_line(element):
+        if text := self._flattened(element):
             self.lines.add(f"- **{text}**")
             self.lines.join()
 
@@ -279,7 +283,7 @@ class _Writer:
         if cell is None:
             return ""
         self._note_anchors(cell)
-        return self._one_line(cell).replace("|", "\\|")
+        return self._flattened(cell).replace("|", "\\|")
 
 
 def _table_row(cells: list[str]) -> str:
@@ -288,14 +292,13 @@ def _table_row(cells: list[str]) -> str:
 
 def _language(listing: Element) -> str:
     """Highlighters name the language on the listing, on the code inside it, or on a wrapper."""
-    wrappers = (node for node, _ in zip(listing.ancestors, range(2), strict=False))
-    for element in (listing.select_one("code"), listing, *wrappers):
-        if not isinstance(element, Element):
+    for element in (listing.select_one("code"), listing, *nearest_ancestors(listing, 2)):
+        if element is None:
             continue
         declared = element.attr("data-language") or element.attr("data-lang")
         found = _LANGUAGE.search(f"language-{declared}" if declared else element.attr("class") or "")
         if found:
-            return "" if found[1] in _NO_LANGUAGE else collapsed(found[1])
+            return "" if found[1] in _NO_LANGUAGE else found[1]
     return ""
 
 

@@ -1,4 +1,4 @@
-"""Pages that only send the visitor elsewhere: by a meta refresh, or by showing another page in a frame."""
+"""Where a page sends its visitor: by a meta refresh, into a frame, or on to its next part."""
 
 import re
 
@@ -17,6 +17,33 @@ _UNSEEN_FRAME = (
     "noscript *, [hidden], [width='0'], [height='0'], [width='1'], [height='1'], "
     "[style*='display:none' i], [style*='display: none' i]"
 )
+_NEXT = (
+    ":is(link, a)[rel~=next i], a.next.page-numbers, :is(.page-links, .post-page-numbers) .current + a, "
+    ":is([class*=pagination i], [class*=pager i], [class*=pagenav i]) "
+    ":is(a[class*=next i], [class*=next i] > a, a[aria-label*=next i], :is([aria-current], .current) + a, "
+    "li:is(.active, .current, :has([aria-current])) + li > a)"
+)
+_PAGE_NUMBER = re.compile(
+    r"[?&/_,-](?:page|paged|pg|p|start|offset|seite|part)[=/_-]?\d{1,6}(?!\d)|[/_,-]\d{1,2}(?=/?$|\.[a-z]{3,4}$)"
+)
+
+
+def next_page(tree: Tree, url: str, resolve: Resolver) -> str:
+    """The address of the next part of this same article, thread or list, or nothing.
+
+    `rel=next` also leads to a blog's next post and a manual's next chapter, but their addresses differ by more
+    than a page number.
+    """
+    here = url.partition("#")[0]
+    for link in tree.select(_NEXT)[:5]:
+        target = resolve(link.attr("href")).partition("#")[0]
+        if target and target != here and _without_page_number(target) == _without_page_number(here):
+            return target
+    return ""
+
+
+def _without_page_number(url: str) -> str:
+    return _PAGE_NUMBER.sub("", url).replace("?", "&").rstrip("/&")
 
 
 def redirect_target(tree: Tree, body: Element, url: str, resolve: Resolver) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -20,8 +21,22 @@ PLAIN_BLOCK_TAGS = frozenset(_PLAIN_BLOCKS.split())
 BLOCK_TAGS = PLAIN_BLOCK_TAGS | {*HEADING_TAGS, "blockquote", "dl", "dt", "hr", "li", "ol", "pre", "table", "ul"}
 BLOCKS = ", ".join(sorted(BLOCK_TAGS))
 
+# What the repairs tell the later steps. Text inside this element is marked as hidden.
+HIDDEN_TAG = "searchport-hidden"
+# An element with this attribute is content, wherever it stands and whatever it is called.
+KEEP = "data-searchport-keep"
+# An element with this attribute was hidden, and is shown because the page has little else.
+REVEALED = "data-searchport-revealed"
+
+SCREEN_READER_ONLY = (
+    ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only, .show-for-sr, "
+    "[class*=offscreen i], [class*=VisuallyHidden]"
+)
+
 _INTEGER = re.compile(r"\s*(-?[0-9]{1,9})(?![0-9])")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Classes that tell of an element's state, its subject or its looks: `has-sidebar`, `tag-social`, `lg:w-[--sidebar]`.
+_NOT_A_DESCRIPTION = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category|show)[-_]|[^\s:\[(]*+[:\[(])\S*+")
 # How far to look past comments and white space for a neighbour.
 _NEAR = 6
 
@@ -91,5 +106,38 @@ def name_words(names: str) -> set[str]:
     return {word.lower() for word in _NAME_WORD.findall(names)}
 
 
+def class_words(names: str | None) -> frozenset[str]:
+    """The words with which a class list or an id says what an element is."""
+    return _class_words(names[:300]) if names else frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _class_words(names: str) -> frozenset[str]:
+    return frozenset(name_words(_NOT_A_DESCRIPTION.sub("", names)))
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def with_text(tag: str, text: str, attributes: dict[str, str] | None = None) -> Element:
     return Element(tag, attributes, [Text(text)])
+
+
+def names_of(element: Element) -> str:
+    return f"{element.attr('class') or ''} {element.attr('id') or ''}"
+
+
+def nearest_ancestors(node: Node, count: int) -> list[Element]:
+    return [ancestor for ancestor in islice(node.ancestors, count) if isinstance(ancestor, Element)]
+
+
+def by_id(root: Element) -> dict[str, Element]:
+    """The first element with each id, as a browser would find it."""
+    return {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
+
+
+def outermost(elements: list[Element]) -> list[Element]:
+    """Those of the elements that are not inside another of them."""
+    chosen = set(elements)
+    return [element for element in elements if chosen.isdisjoint(element.ancestors)]

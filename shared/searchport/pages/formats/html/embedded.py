@@ -1,0 +1,103 @@
+"""The article of a page that is empty without JavaScript, when the page carries it as data."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from turbohtml import Document as Tree
+
+from searchport.pages.formats.html.structured import JsonObject, as_list, objects, parsed, text_of
+from searchport.pages.formats.html.tree import LITTLE_TEXT, text_size
+
+_ASSIGNED_STATE = re.compile(r"\s*+(?:window\.|var |let |const )__\w++\s*+=\s*+(?=\{)")
+_BODY_KEY = re.compile(r"(?:article|post|page|raw|full)?_?(?:body|content|html|markdown|text)_?(?:html)?", re.I)
+_TITLE_KEYS = ("headline", "title", "name")
+_MARKUP = re.compile(r"</(?:p|div|h[1-6]|li|section|table)>|<br\b", re.IGNORECASE)
+_CODE = re.compile(r"\s*+(?:[{\[]\W|function\b|\"use strict|/\*|var |const |import )")
+_MARKDOWN_HEADING = re.compile(r"(#{1,6}) ")
+_FENCED = re.compile(r"^```\w*+\n((?:(?!```).*+\n)*+)```", re.MULTILINE)
+# The kinds of block in the JSON that rich-text editors store.
+_BLOCK_TAGS = {
+    "paragraph": "p", "block": "p", "heading": "h2", "heading-1": "h1", "heading-2": "h2", "heading-3": "h3",
+    "list-item": "li", "listItem": "li", "listitem": "li", "blockquote": "blockquote", "codeBlock": "pre",
+}  # fmt: skip
+_DEEPEST_RICH_TEXT = 20
+
+
+def embedded_article(tree: Tree, items: list[JsonObject]) -> str:
+    """The article as HTML, or nothing. `items` is the page's JSON-LD."""
+    candidates = list(_bodies(items))
+    if not candidates:
+        candidates = list(_bodies(objects(list(_app_states(tree)))))
+    if not candidates:
+        return ""
+    markup, owner = max(candidates, key=lambda candidate: len(candidate[0]))
+    title = next(filter(None, (text_of(owner.get(key)) for key in _TITLE_KEYS)), "")
+    if title and "<h1" not in markup:
+        return f"<h1>{html.escape(title)}</h1>{markup}"
+    return markup
+
+
+def _app_states(tree: Tree) -> Iterator[Any]:
+    for script in tree.select("script:not([src], [type*='ld+json' i])"):
+        source = script.text
+        if "json" in (script.attr("type") or ""):
+            yield parsed(source)
+        elif assignment := _ASSIGNED_STATE.match(source):
+            yield parsed(source[assignment.end() :])
+
+
+def _bodies(items: Iterator[JsonObject] | list[JsonObject]) -> Iterator[tuple[str, JsonObject]]:
+    """Each long text that has a title beside it. Without one it may be a cookie notice or a translated label."""
+    for item in items:
+        if "articleBody" not in item and not any(key in item for key in _TITLE_KEYS):
+            continue
+        for key, value in item.items():
+            if len(key) < 30 and _BODY_KEY.fullmatch(key):
+                markup = _as_html(value)
+                if text_size(markup) >= 1.5 * LITTLE_TEXT:
+                    yield markup, item
+
+
+def _as_html(value: Any) -> str:
+    if isinstance(value, dict):
+        value = value.get("html") or value.get("rendered") or value.get("json") or value
+    if not isinstance(value, str):
+        return _rich_text(value, _DEEPEST_RICH_TEXT)
+    if _CODE.match(value):
+        return ""
+    if "&lt;/p&gt;" in value and not _MARKUP.search(value):
+        value = html.unescape(value)
+    return value if _MARKUP.search(value) else _paragraphs(value)
+
+
+def _paragraphs(text: str) -> str:
+    """Plain text or Markdown, of which the headings and listings are worth telling apart."""
+    blocks = []
+    for number, part in enumerate(_FENCED.split(text)):
+        if number % 2:
+            blocks.append(f"<pre>{html.escape(part)}</pre>")
+            continue
+        for line in filter(str.strip, html.unescape(part).splitlines()):
+            heading = _MARKDOWN_HEADING.match(line)
+            tag = f"h{len(heading[1])}" if heading else "p"
+            blocks.append(f"<{tag}>{html.escape(line[heading.end() :] if heading else line)}</{tag}>")
+    return "".join(blocks)
+
+
+def _rich_text(value: Any, depth: int) -> str:
+    """A tree of blocks whose leaves hold the text."""
+    pieces = []
+    for node in as_list(value):
+        if not isinstance(node, dict) or depth == 0:
+            continue
+        kind = text_of(node.get("nodeType") or node.get("_type") or node.get("type"))
+        text = node.get("text") or node.get("value")
+        if isinstance(text, str):
+            inner = html.escape(text)
+        else:
+            inner = _rich_text(node.get("children") or node.get("content"), depth - 1)
+        tag = node["style"] if node.get("style") in ("h1", "h2", "h3", "h4") else _BLOCK_TAGS.get(kind)
+        pieces.append(f"<{tag}>{inner}</{tag}>" if tag else inner)
+    return "".join(pieces)

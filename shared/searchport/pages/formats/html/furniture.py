@@ -1,0 +1,105 @@
+"""Removing what a site puts around every page: navigation, banners, sidebars and footers."""
+
+from turbohtml import Element
+
+from searchport.pages.formats.html.tree import (
+    HEADINGS,
+    LITTLE_TEXT,
+    MAIN,
+    class_words,
+    link_size,
+    name_words,
+    named,
+    node_after,
+    node_before,
+    size,
+    word_set,
+)
+from searchport.pages.formats.html.trimming import Trimmings
+
+_POPUPS = "dialog, [role=dialog], [role=alertdialog], [role=tooltip], [role=menu]"
+_LANDMARKS = (
+    f"nav, aside:not([role=note], {named('note tip warning caution admonition callout aside--', 'class')}), "
+    "footer:not(blockquote *), header:not(main *, article *), "
+    "[role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search]"
+)
+# Boxes with these words in their names are furniture whatever they hold.
+_PANEL_WORDS = word_set(
+    "cookie cookies consent gdpr newsletter popup modal sidebar footer breadcrumb breadcrumbs subscribe signup "
+    "advert advertisement ad ads promo share sharing social related recommended recommendations bio cta"
+)
+# These are furniture when much of their text is links.
+_LINK_BOX_WORDS = word_set(
+    "nav navbar navigation menu toolbar pagination pager dropdown tags toc widget popular trending recent categories "
+    "navheader navfooter navbox actions buttons"
+)
+_FURNITURE_WORDS = _PANEL_WORDS | _LINK_BOX_WORDS
+_SECTION_WORDS = word_set("section sect refsect chapter subsection level")
+_RUNNING_TEXT = f"p, pre, ul, ol, dl, blockquote, .paragraph, .para, {HEADINGS}"
+_CONTROLS = "form, button, [role=button], a:is([class*=btn], [class*=button])"
+
+
+def drop_furniture(body: Element, trimmings: Trimmings) -> None:
+    """Names mislead, so whatever may be content is checked before it goes."""
+    body.remove("form label:not(:has(p))")
+    for popup in body.select(f":is({_POPUPS}):not(:is({_POPUPS}) *, :has({MAIN}))"):
+        trimmings.remove(popup)
+
+    most = size(body) * 0.4
+    has_main = any(size(main) > 5 * LITTLE_TEXT for main in body.select(MAIN))
+    landmarks = set(body.select(_LANDMARKS))
+    gone: set[Element] = set()
+    for element in body.select(f":is(div, ul, ol, section, form, table):is([class], [id]), {_LANDMARKS}"):
+        if element in gone:
+            continue
+        words = class_words(element.attr("class")) | class_words(element.attr("id"))
+        is_landmark = element in landmarks
+        if not is_landmark and words.isdisjoint(_FURNITURE_WORDS):
+            continue
+        if element.matches(MAIN) or element.select_one(MAIN):
+            continue
+        is_outside_main = has_main and element.closest(MAIN) is None and element.select_one("h1") is None
+        surely = is_landmark or not words.isdisjoint(_PANEL_WORDS)
+        if is_outside_main or _is_furniture(element, most, surely=surely):
+            gone.update(element.iter_elements())
+            trimmings.remove(element)
+
+
+def _is_furniture(element: Element, most: float, *, surely: bool) -> bool:
+    if element.select_one("h1, pre"):
+        return False
+    amount = size(element)
+    linked = link_size(element)
+    if amount >= most:
+        return linked > 0.8 * amount
+    if _is_section(element):
+        return False
+    if linked > 0.3 * amount:
+        return True
+    if not surely:
+        return False
+    is_plain_text = element.select_one(_CONTROLS) is None
+    return not (is_plain_text and (_is_named_for_its_heading(element) or _is_inset(element)))
+
+
+def _is_section(element: Element) -> bool:
+    """A manual's section has an id made from its heading, which may well be "Cookies" or "Navigation"."""
+    classes = class_words(element.attr("class"))
+    is_marked_up_so = not classes.isdisjoint(_SECTION_WORDS) or (element.tag == "section" and not classes)
+    return is_marked_up_so and classes.isdisjoint(_FURNITURE_WORDS) and _is_named_for_its_heading(element)
+
+
+def _is_named_for_its_heading(element: Element) -> bool:
+    heading = element.select_one(HEADINGS)
+    if heading is None or not element.text.lstrip().startswith(heading.text.strip()):
+        return False
+    if not class_words(element.attr("class")).isdisjoint(_FURNITURE_WORDS):
+        return False
+    return not name_words(heading.text[:200]).isdisjoint(class_words(element.attr("id")))
+
+
+def _is_inset(element: Element) -> bool:
+    """A box of prose between two paragraphs of the text, such as a book's sidebar."""
+    neighbours = (node_before(element), node_after(element))
+    in_running_text = all(isinstance(node, Element) and node.matches(_RUNNING_TEXT) for node in neighbours)
+    return in_running_text and size(element) >= LITTLE_TEXT // 5

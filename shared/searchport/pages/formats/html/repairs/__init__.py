@@ -1,0 +1,73 @@
+"""Rewriting the habits of page generators into plain HTML that says the same to a reader without CSS or scripts.
+
+Each repair takes the page's <body>, mends one habit in place and names no site. To add one, write it in the module of
+its family and put it in `REPAIRS`.
+"""
+
+from collections.abc import Callable
+
+from turbohtml import Element
+
+from searchport.pages.formats.html.repairs import (
+    code,
+    footnotes,
+    hidden,
+    icons,
+    maths,
+    prices,
+    prose,
+    scripts,
+    styles,
+    tables,
+    tabs,
+)
+
+REPAIRS: tuple[Callable[[Element], None], ...] = (
+    # What the browser would do before it shows the page.
+    scripts.place_streamed_parts,
+    scripts.open_templates,
+    scripts.unmask_addresses,
+    styles.inline_simple_rules,
+    # These read scripts, pictures, inputs and screen-reader text, so they come before those are removed.
+    maths.write_tex_scripts,
+    maths.write_mathml,
+    maths.write_tex_attributes,
+    maths.write_formula_images,
+    icons.write_checkboxes,
+    icons.write_emoji_images,
+    icons.name_icons_in_cells,
+    icons.name_ticks_in_lists,
+    prices.prefer_spoken_price,
+    prose.remove_non_text,
+    # Listings.
+    code.join_numbered_tables,
+    code.free_wrapped_listings,
+    code.promote_styled_listings,
+    code.remove_line_numbers,
+    code.break_lines,
+    # What a visitor can open is shown first, so that only text which nobody can reach counts as hidden.
+    tabs.label_linked_panels,
+    tabs.label_panels_in_order,
+    tabs.label_titled_panels,
+    hidden.open_collapsed_panels,
+    hidden.settle_hidden_text,
+    # Note marks come before prices and spacing, which would take them for cents or for a field of their own.
+    footnotes.bracket_note_marks,
+    footnotes.keep_notes,
+    footnotes.set_off_sidenotes,
+    prices.join_cents,
+    prices.strike_old_prices,
+    prices.keep_buy_box,
+    tables.build_aria_tables,
+    tables.unwrap_layout_tables,
+    prose.promote_aria_headings,
+    prose.remove_permalinks,
+    prose.keep_written_line_breaks,
+    prose.link_card_headings,
+    prose.separate_fields,
+)
+
+
+def repair(body: Element) -> None:
+    for each in REPAIRS:
+        each(body)

@@ -1,0 +1,161 @@
+"""Code listings, as highlighters write them, reduced to a <pre> with real line breaks."""
+
+import re
+from itertools import pairwise
+
+from turbohtml import Element, Text
+
+from searchport.pages.formats.html.grid import rows_of
+from searchport.pages.formats.html.repairs.styles import declared
+from searchport.pages.formats.html.tree import (
+    BLOCK_TAGS,
+    child_elements,
+    named,
+    names_of,
+    nearest_ancestors,
+    node_after,
+    node_before,
+    parent_element,
+)
+
+_ONLY_NUMBERS = re.compile(r"[\s\d.:|]*+")
+_CODE_NAME = re.compile(r"highlight|hljs|gutter|lineno|line-?num|blob-|chroma|syntax|(?<![a-z])code|language-", re.I)
+_LINE_NUMBERS = (
+    f".ln, .lnt, .lnr, .gl, .select-none, [aria-hidden=true], [style*=user-select i], "
+    f"{named('lineno linenum line-num line_num gutter ln-num', 'class')}"
+)
+_LINES = (
+    "div, p, li, tr, .line, .code-line, .token-line, .cm-line, .giallo-l, .block, [data-line], [data-line-number], "
+    "[style*='display:block' i], [style*='display: block' i], [style*='display:flex' i], [style*='display: flex' i], "
+    ":is(code.grid, code[style*=grid i]) > span"
+)
+_EDITORS = ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer"
+_CONTROLS = "button, [role=button], [role=toolbar], .copy-button, .copybtn"
+
+
+def join_numbered_tables(body: Element) -> None:
+    """A table with line numbers in its first column: either one row in all, or a row for each line."""
+    for table in body.select("table:not(:has(th, table))"):
+        rows = [child_elements(row) for row in rows_of(table)]
+        if not rows or not all(map(_is_numbered_row, rows)) or not _is_code_table(table, rows):
+            continue
+        code_cells = [cells[-1] for cells in rows]
+        if len(rows) == 1 and code_cells[0].select_one("pre"):
+            table.replace_with(*code_cells[0].children)
+            continue
+        for cell in code_cells:
+            cell.tag = "div"
+            _trim_markup_indent(cell)
+        table.replace_with(Element("pre", {"class": table.attr("class") or ""}, code_cells))
+
+
+def _is_numbered_row(cells: list[Element]) -> bool:
+    return len(cells) in (2, 3) and all(_ONLY_NUMBERS.fullmatch(cell.text) for cell in cells[:-1])
+
+
+def _is_code_table(table: Element, rows: list[list[Element]]) -> bool:
+    if len(rows) == 1 and rows[0][-1].select_one("pre, code") and rows[0][0].text.strip():
+        return True
+    return any(_CODE_NAME.search(names_of(each)) for each in (table, *rows[0], *nearest_ancestors(table, 1)))
+
+
+def _trim_markup_indent(container: Element) -> None:
+    """Outside a <pre>, the white space between one line's element and the next is only the markup's layout."""
+    for holder in (container, *container.select("div:has(> div)")):
+        if holder.select_one(":scope > :is(div, pre)"):
+            for node in holder.children:
+                if isinstance(node, Text) and not node.data.strip(" \t\n"):
+                    node.extract()
+
+
+def free_wrapped_listings(body: Element) -> None:
+    """A <pre> inside <code> is a block, and a <pre> inside another is the same listing."""
+    for wrapper in body.select(":is(code, tt, samp):has(pre)"):
+        wrapper.tag = "div"
+    for inner in body.select("pre pre"):
+        inner.tag = "div"
+
+
+def promote_styled_listings(body: Element) -> None:
+    """Listings with no <pre>: their lines are kept by a style, by line breaks or by an editor's line elements."""
+    for editor in body.select(f":is({_EDITORS}):not(pre *)"):
+        _trim_markup_indent(editor)
+        for line in editor.select("pre"):
+            line.tag = "div"
+        editor.tag = "pre"
+    candidates = "code, [style*=white-space i], .whitespace-pre, .whitespace-pre-wrap"
+    for element in body.select(f":is({candidates}):not(pre, pre *, td, th, :has(pre))"):
+        has_lines = "\n" in element.text.strip() or element.select_one("br, div, .line")
+        if has_lines and element.closest("pre") is None and _is_listing(element):
+            _drop_newlines_beside_breaks(element)
+            element.tag = "pre"
+
+
+def _is_listing(element: Element) -> bool:
+    style = declared(element)
+    white_space = style.get("white-space", "")
+    classes = element.attr("class") or ""
+    keeps_lines = white_space.startswith("pre") or "whitespace-pre" in classes
+    if element.tag != "code":
+        is_code = "mono" in style.get("font-family", "") + classes or _CODE_NAME.search(classes)
+        return keeps_lines and bool(is_code or element.select_one(":scope > code:only-child"))
+    parent = parent_element(element)
+    stands_alone = node_before(element) is None and node_after(element) is None
+    is_own_block = stands_alone and parent is not None and parent.tag in ("div", "figure", "blockquote")
+    has_breaks = stands_alone and element.select_one("br, div") is not None
+    return keeps_lines or is_own_block or has_breaks or style.get("display") == "block" or "hljs" in classes
+
+
+def _drop_newlines_beside_breaks(element: Element) -> None:
+    for line_break in element.iter_elements("br"):
+        after = line_break.next_sibling
+        if isinstance(after, Text):
+            after.data = after.data.removeprefix("\n")
+
+
+def remove_line_numbers(body: Element) -> None:
+    for listing in body.select("pre:has(*)"):
+        listing.remove(_CONTROLS)
+        for number in listing.select(_LINE_NUMBERS):
+            # An element with such a name may also be the wrapper of a whole numbered listing.
+            if number.tag != "code" and number.text.strip() and _ONLY_NUMBERS.fullmatch(number.text):
+                number.extract()
+        for number in _counting_first_tokens(listing):
+            number.extract()
+    for gutter in body.select(f"pre:is({_LINE_NUMBERS}), :is(.linenos, .gutter, .line-numbers-wrapper):not(pre *)"):
+        if _ONLY_NUMBERS.fullmatch(gutter.text) and gutter.tag not in ("td", "th"):
+            gutter.extract()
+
+
+def _counting_first_tokens(listing: Element) -> list[Element]:
+    """Numbers with no telling name still count up by one, and have the code glued to them."""
+    tokens = listing.select(":is(pre, code) > :is(span, div) > span:first-child")
+    numbers = [token.text.strip() for token in tokens[:1000]]
+    if len(tokens) < 2 or not all(number.isdecimal() and len(number) < 7 for number in numbers):
+        return []
+    counts_up = all(int(second) == int(first) + 1 for first, second in pairwise(numbers))
+    is_glued = any(token.next_sibling is not None and token.next_sibling.text[:1].isalpha() for token in tokens)
+    return [token for token in tokens if token.text.strip().isdecimal()] if counts_up and is_glued else []
+
+
+def break_lines(body: Element) -> None:
+    """Each line is an element that CSS stacks, with or without a newline character as well."""
+    for line_break in body.select("pre br"):
+        line_break.replace_with(Text("\n"))
+    for listing in body.select("pre:has(*)"):
+        # Innermost first, so that a line inside a wrapper is broken only once.
+        for line in reversed(listing.select(_LINES)):
+            if _is_part_of_row(line):
+                continue
+            following = line.next_sibling
+            is_broken = line.text.endswith("\n") or (isinstance(following, Text) and following.data.startswith("\n"))
+            if not is_broken:
+                line.append(Text("\n"))
+            preceding = line.previous_sibling
+            if line.tag in BLOCK_TAGS and isinstance(preceding, Text) and preceding.data.rpartition("\n")[2].strip():
+                preceding.data += "\n"
+
+
+def _is_part_of_row(element: Element) -> bool:
+    """An emptied gutter beside the code is no line of its own."""
+    return not element.text and element.matches(_LINE_NUMBERS)

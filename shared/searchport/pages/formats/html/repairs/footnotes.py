@@ -1,0 +1,68 @@
+"""Footnotes: marks that cannot be mistaken for digits of the text, and notes that are not taken for a footer."""
+
+import re
+
+from turbohtml import Element, Text
+
+from searchport.pages.formats.html.tree import KEEP, by_id, named, names_of, parent_element
+
+_MARK = re.compile(r"[\[(]?\s*+(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})\s*+[\])]?")
+_NOTE_NAME = re.compile(r"(?<![a-z])(?:fn|ftn|edn|ftnt|cite|ref|bib)|note", re.IGNORECASE)
+_BACK_ARROWS = "↩↵↑⤴^\ufe0e\ufe0f \n\xa0"
+_BACK_LINKS = "[role=doc-backlink], .footnote-backref, .footnote-back, .reversefootnote, .mw-cite-backlink"
+_NOTES = (
+    "[role=doc-endnotes], [role=doc-footnote], [role=doc-endnote], [role=doc-bibliography], [data-footnotes], "
+    f":is(footer, aside, section, div, ol, ul):is({named('footnote endnote')})"
+)
+_SIDENOTES = "span:is(.sidenote, .marginnote, .footnote, .side-note, .inline-footnote)"
+
+
+def bracket_note_marks(body: Element) -> None:
+    """`480<a href="#note-1">1</a>` becomes `480[1]`, and the note that it points to is kept."""
+    body.remove(_BACK_LINKS)
+    targets = []
+    for link in body.select("a[href*='#']:not(pre *), a[role=doc-noteref]"):
+        text = link.text.strip()
+        target = (link.attr("href") or "").partition("#")[2]
+        if text and not text.strip(_BACK_ARROWS):
+            link.extract()
+        elif (mark := _MARK.fullmatch(text)) and _is_note_mark(link, target):
+            link.text = f"[{mark[1]}]"
+            link.attrs["href"] = ""
+            targets.append(target)
+    if targets:
+        elements = by_id(body)
+        for note in filter(None, map(elements.get, targets)):
+            # A mark and its note point at each other, and only the note is to be kept for that reason.
+            if note.tag not in ("a", "sup") and len(note) < 50:
+                note.attrs[KEEP] = ""
+
+
+def _is_note_mark(link: Element, target: str) -> bool:
+    parent = parent_element(link)
+    if (parent is not None and parent.tag == "sup") or link.select_one("sup"):
+        return True
+    before = link.previous_sibling
+    is_glued = isinstance(before, Text) and bool(before.data[-1:].strip())
+    if is_glued and isinstance(before, Text) and before.data[-1] in "[(":
+        return False
+    is_declared = _NOTE_NAME.search(f"{link.attr('role')} {link.attr('rel')}") or "footnote" in names_of(link).lower()
+    if is_declared:
+        return True
+    follows_word = isinstance(before, Text) and not is_glued  # "see note 3" and "Figure 2" are ordinary words
+    is_local = (link.attr("href") or "").startswith("#")
+    return (is_glued and is_local) or (not follows_word and _NOTE_NAME.search(target) is not None)
+
+
+def keep_notes(body: Element) -> None:
+    for notes in body.select(_NOTES):
+        notes.attrs[KEEP] = ""
+
+
+def set_off_sidenotes(body: Element) -> None:
+    """A note in the margin is written in the middle of its sentence."""
+    for note in body.select(_SIDENOTES):
+        text = note.text.strip()
+        if len(text) > 10 and not text.startswith(("[", "(")):
+            note.insert(0, Text(" [note: "))
+            note.append(Text("]"))

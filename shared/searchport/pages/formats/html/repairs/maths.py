@@ -1,0 +1,94 @@
+"""Formulas, however they are served, as TeX between dollar signs and only once."""
+
+import re
+from urllib.parse import unquote
+
+from turbohtml import Element
+
+from searchport.pages.formats.html.repairs.mathml import to_tex
+from searchport.pages.formats.html.tree import names_of, nearest_ancestors, node_before, with_text
+
+# Typesetters wrap a formula's source together with the glyphs or the picture that show it.
+_TYPESET = (
+    "mjx-container, .katex, .katex-display, .mwe-math-element, .MathJax, .MathJax_Display, .MathJax_Preview, "
+    ".MathJax_SVG, .MathJax_SVG_Display, .MathJax_CHTML, .MJXc-display"
+)
+_WRITTEN = "data-searchport-tex"
+_TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-math", "data-formula", "data-mathml-tex")
+_FORMULA_NAME = re.compile(r"latex|(?<![a-z])(?:tex|math|maths|mathtex|equation|formula|eqn?)(?![a-z])", re.IGNORECASE)
+_FORMULA_SERVICE = re.compile(r"latex|mathtex|mimetex|/math/render/|[?&](?:tex|math|cht=tx)\b|/equation", re.IGNORECASE)
+_TEX_COMMAND = re.compile(r"\\(?:frac|sqrt|sum|int|displaystyle|math[a-z]{2,4}|alpha|beta|pi|sigma|cdot|times|left)\b")
+_DELIMITED = re.compile(r"\$\$?(.+?)\$?\$|\\[(\[](.+)\\[)\]]|\{\\(?:display|text)style (.+)\}")
+_LONGEST_ALT = 2000
+
+
+def write_tex_scripts(body: Element) -> None:
+    """MathJax 2 keeps the source in a script, and puts its preview and its rendering just before it."""
+    for script in body.select("script[type^='math/' i]"):
+        kind = (script.attr("type") or "").lower()
+        while isinstance(rendering := node_before(script), Element) and rendering.matches(_TYPESET):
+            rendering.extract()
+        if kind.startswith("math/mml"):
+            holder = Element("span")
+            holder.set_inner_html(script.text)
+            script.replace_with(holder)
+        else:
+            source = script.text.replace("% <![CDATA[", "").replace("%]]>", "")
+            script.replace_with(_formula(source, display="display" in kind))
+
+
+def write_mathml(body: Element) -> None:
+    for math in body.select(rf":is(math, mml\:math, m\:math):not([{_WRITTEN}], math *)"):
+        annotation = math.select_one("annotation[encoding*=tex i]")
+        source = math.attr("alttext") or ""
+        if annotation is not None:
+            source = annotation.text
+        elif not source or source.lower().startswith("no alternative"):
+            source = to_tex(math)
+        _outermost_typeset(math).replace_with(_formula(source, display=math.attr("display") == "block"))
+
+
+def write_tex_attributes(body: Element) -> None:
+    """Editors keep the source in an attribute, and typeset it only in the browser."""
+    for element in body.select(", ".join(f"[{name}]" for name in _TEX_ATTRIBUTES)):
+        source = next(filter(None, map(element.attr, _TEX_ATTRIBUTES)), "")
+        is_flag = source in ("", "true", "false", "inline", "block", "display")
+        if not is_flag and element.select_one("p, math") is None:
+            element.clear()
+            element.append(_formula(source, display=element.tag == "div"))
+
+
+def write_formula_images(body: Element) -> None:
+    """A picture of a formula has its TeX as the alternative text, or else in its address."""
+    for image in body.iter_elements("img"):
+        address = (image.attr("src") or "")[:_LONGEST_ALT]
+        source = (image.attr("alt") or "").strip()
+        is_rendered = not address.startswith("data:") and _FORMULA_SERVICE.search(address) and "?" in address
+        if not source and is_rendered and "\\" in unquote(address):
+            source = unquote(address.partition("?")[2].removeprefix("latex=").partition("&")[0])
+        if source and len(source) <= _LONGEST_ALT and (is_rendered or _is_formula_image(image, source)):
+            image.insert_before(_formula(source, display=False))
+
+
+def _is_formula_image(image: Element, alt: str) -> bool:
+    if _TEX_COMMAND.search(alt) or (alt.startswith("$") and alt.endswith("$")):
+        return True
+    if _FORMULA_NAME.search(image.attr("class") or ""):
+        return True
+    has_operator = any(sign in alt for sign in "=^\\")
+    return has_operator and any(_FORMULA_NAME.search(names_of(each)) for each in nearest_ancestors(image, 2))
+
+
+def _outermost_typeset(math: Element) -> Element:
+    wrappers = [ancestor for ancestor in nearest_ancestors(math, 4) if ancestor.matches(_TYPESET)]
+    return wrappers[-1] if wrappers else math
+
+
+def _formula(source: str, *, display: bool) -> Element:
+    tex = " ".join(source.split())
+    if len(tex) <= _LONGEST_ALT and (delimited := _DELIMITED.fullmatch(tex)):
+        tex = next(filter(None, delimited.groups())).strip()
+    if not tex:
+        return Element("span")
+    text = f" $${tex}$$ " if display else f"${tex}$"
+    return with_text("math", text, {_WRITTEN: ""})

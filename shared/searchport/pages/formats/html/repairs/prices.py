@@ -1,0 +1,132 @@
+"""Prices, whose meaning shops leave to CSS."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from searchport.pages.formats.html.tree import (
+    KEEP,
+    LITTLE_TEXT,
+    SCREEN_READER_ONLY,
+    link_size,
+    named,
+    names_of,
+    nearest_ancestors,
+    node_after,
+    node_before,
+    size,
+)
+
+_CURRENCY = r"(?:[$£€¥₹₩₽₺₪฿]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|kr|zł|Kč)\b)"
+_PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
+_WHOLE_AMOUNT = re.compile(rf"(?:({_CURRENCY})\s*+|(?<![\d.,]))(\d{{1,3}}(?:[,. ]\d{{3}})++|\d++)\s*+$")
+_CENTS = re.compile(rf"\s*+\d\d(?:\s*+{_CURRENCY})?\s*+")
+_CENTS_NAME = re.compile(r"cents?\b|fraction|decimal|pence|penny|minor", re.IGNORECASE)
+_OLD_PRICE_NAME = re.compile(
+    r"(?<![a-z])(?:(?:old|was|original|previous|former|compare(?:[-_]?at)?)[-_]*price"
+    r"|price[-_]*(?:old|was|original|previous|before|compare(?:[-_]?at)?)(?![a-z]))",
+    re.IGNORECASE,
+)
+_STRUCK = (
+    "[style*=line-through i], .line-through, .text-decoration-line-through, .strike, .struck, [data-a-strike=true], "
+    "[class*=strikethrough i], [class*=strike-through i]"
+)
+_BUY_CONTROLS = (
+    "form[action*=cart i], form[action*=basket i], [itemprop=price], [itemprop=offers], [name=add-to-cart], "
+    f":is(button, a):is({named('add-to-cart addtocart add_to_cart add-to-basket add-to-bag')})"
+)
+_BUY_WORDS = re.compile(r"add to (?:cart|basket|bag)|buy now|(?:in|out of) stock|sold out|pre-?order", re.IGNORECASE)
+_SHORT_PRICE = 40
+_LARGEST_BUY_BOX = 5 * LITTLE_TEXT
+
+
+def prefer_spoken_price(body: Element) -> None:
+    """A price drawn in pieces has a twin for screen readers, which is written properly."""
+    for spoken in body.select(SCREEN_READER_ONLY):
+        text = spoken.text.strip()
+        if len(text) > _SHORT_PRICE or not _PRICE.search(text):
+            continue
+        for drawn in (node_after(spoken), node_before(spoken)):
+            if isinstance(drawn, Element) and drawn.attr("aria-hidden") == "true" and size(drawn) <= _SHORT_PRICE:
+                drawn.extract()
+                spoken.replace_with(Text(f" {text} " if text[0].isalpha() else text))
+                break
+
+
+def join_cents(body: Element) -> None:
+    """Cents are raised or shrunk in place of a decimal point."""
+    for cents in body.select(":is(span, sup, small, div):not(:has(> *))"):
+        if not _CENTS.fullmatch(cents.text):
+            continue
+        whole = _WHOLE_AMOUNT.search(_text_before(cents))
+        if whole and _are_cents(cents, after_currency=bool(whole[1])):
+            _attach_cents(cents, "," if "." in whole[2] else ".")
+
+
+def _text_before(element: Element) -> str:
+    nodes = reversed(list(islice(element.previous_siblings, 4)))
+    return "".join(node.text[-_SHORT_PRICE:] for node in nodes if isinstance(node, Element | Text))
+
+
+def _are_cents(element: Element, *, after_currency: bool) -> bool:
+    in_price = any("price" in names_of(each).lower() for each in (element, *nearest_ancestors(element, 2)))
+    if _CENTS_NAME.search(names_of(element)):
+        return after_currency or in_price or _PRICE.search((element.parent or element).text[:200]) is not None
+    if element.tag == "sup":  # in running text it may be a power or a note's mark
+        return in_price
+    is_glued = not _text_before(element)[-1].isspace() and not element.text[0].isspace()
+    return element.tag != "div" and is_glued and after_currency
+
+
+def _attach_cents(cents: Element, point: str) -> None:
+    whole = node_before(cents)
+    if whole is None:
+        return
+    amount = f"{whole.text.rstrip()}{point}{cents.text.strip()}"
+    if isinstance(whole, Text):
+        whole.data = amount
+    else:
+        whole.text = amount
+    cents.extract()
+
+
+def strike_old_prices(body: Element) -> None:
+    """Text struck out by a style, and a short price whose name says that it no longer holds."""
+    for element in body.select(f"{_STRUCK}, [class*=price i]"):
+        is_old_price = _OLD_PRICE_NAME.search(element.attr("class") or "") and _is_one_price(element)
+        if (is_old_price or element.matches(_STRUCK)) and element.tag not in ("table", "tbody", "ul", "ol"):
+            _strike(element)
+    body.strip_tags(":is(del, s, strike) :is(del, s, strike)")
+
+
+def _is_one_price(element: Element) -> bool:
+    return size(element) <= _SHORT_PRICE and len(_PRICE.findall(element.text)) == 1
+
+
+def _strike(element: Element) -> None:
+    for part in element.select(":scope > td, :scope > th") or [element]:
+        part.wrap_children(Element("del"))
+
+
+def keep_buy_box(body: Element) -> None:
+    """A product's price and stock often stand in a sidebar, and are too short to look like content."""
+    for control in body.select(_BUY_CONTROLS)[:5]:
+        if control.closest("header, nav, footer") is None and _keep_priced_box(control):
+            return
+    for box in body.select(f":is(aside, {named('sidebar buy purchase')}):not(header *, nav *, footer *)")[:20]:
+        text = box.text
+        is_offer = _BUY_WORDS.search(text) or box.select_one("[class*=price i]")
+        if is_offer and size(box) <= _LARGEST_BUY_BOX and _PRICE.search(text) and 2 * link_size(box) < size(box):
+            box.attrs[KEEP] = ""
+            return
+
+
+def _keep_priced_box(control: Element) -> bool:
+    for box in nearest_ancestors(control, 4):
+        if size(box) > _LARGEST_BUY_BOX:
+            break
+        if _PRICE.search(box.text):
+            box.attrs[KEEP] = ""
+            return True
+    return False

@@ -1,0 +1,120 @@
+"""Headings, cards and running text."""
+
+import re
+
+from turbohtml import Element, Text
+
+from searchport.pages.formats.html.repairs.styles import declared
+from searchport.pages.formats.html.tree import HEADINGS, SCREEN_READER_ONLY, integer, parent_element
+
+_NEVER_TEXT = (
+    "script, style, link, meta, title, svg, canvas, iframe, object, embed, video, audio, img, picture, source, map, "
+    "input, select, datalist, rt, rp, noframes, noembed, form textarea, a.skip-link, "
+    "[class*=material-icons]:not(:has(*)), [class*=material-symbols]:not(:has(*))"
+)
+_PERMALINK_SIGNS = "¶§#🔗⚓\u200b \n\t\xa0"
+_FIELD = ":is(span, a, time, label, b, strong, small, em, i, data, del, s, ins, abbr)"
+_ROW_CLASS = re.compile(r"(?:^|[\s:])(?:d-|inline-)?(?:flex|grid)(?:\s|$)")
+_BOX_CLASS = re.compile(r"(?:^|[\s:])(?:(?:d-)?block|badge|chip|pill|tag|[mp][lrxse]-[1-9]\S*)(?:\s|$)")
+_WORDY_CLASS = re.compile(r"[a-z]{3}")
+_FIELD_END = re.compile(r"[^\W_]|[:)%€£$!?~]")
+_FIELD_START = re.compile(r"[^\W_]|[$£€¥₹(]")
+
+
+def remove_non_text(body: Element) -> None:
+    """Also removes text for screen readers, which by now only repeats or names what is shown."""
+    body.remove(_NEVER_TEXT)
+    body.remove(f":is({SCREEN_READER_ONLY}):not(h1, :has(p, h1))")
+
+
+def promote_aria_headings(body: Element) -> None:
+    for heading in body.select(f":is(div, span, p)[role=heading]:not(:has({HEADINGS}))"):
+        level = integer(heading.attr("aria-level"), 2)
+        heading.tag = f"h{min(max(level, 1), 6)}"
+
+
+def remove_permalinks(body: Element) -> None:
+    """The ¶ or # beside a heading. The link itself stays, since it may carry the heading's id."""
+    for link in body.select("a[href*='#'], a.headerlink"):
+        is_sign = not link.text.strip(_PERMALINK_SIGNS)
+        if is_sign or (link.has_class("headerlink") and len(link.text) < 3):
+            link.attrs["href"] = ""
+            if link.select_one("[id]") is None:
+                link.clear()
+    body.remove(".mw-editsection")
+
+
+def keep_written_line_breaks(body: Element) -> None:
+    """A post shown with `white-space: pre-line` has newline characters in place of <br>."""
+    styled = "[style*=pre-line i], [style*=pre-wrap i], .whitespace-pre-line, .whitespace-pre-wrap"
+    for element in body.select(f":is({styled}):not(pre, pre *)"):
+        for node in element.children:
+            if isinstance(node, Text) and "\n" in node.data.strip():
+                lines = node.data.split("\n", 1000)
+                node.replace_with(*(part for line in lines for part in (Text(line), Element("br"))))
+
+
+def link_card_headings(body: Element) -> None:
+    """A link around a whole card goes on the card's heading, since a Markdown link cannot hold blocks."""
+    for card in body.select(f"a[href]:has({HEADINGS})"):
+        heading = card.select(HEADINGS)[0]
+        if heading.select_one("a") is None:
+            heading.wrap_children(Element("a", {"href": card.attr("href"), "rel": card.attr("rel") or ""}))
+            card.tag = "div"
+
+
+def separate_fields(body: Element) -> None:
+    """Inline elements with nothing between them, which only CSS sets apart: a name and a date, a label and a value."""
+    for right in body.select(f"{_FIELD}:not(pre *, code *, .sig *):is({_FIELD} + *, [class], [style], time)"):
+        left = right.previous_sibling
+        if isinstance(left, Element | Text) and _touch(left.text, right.text) and _are_fields(left, right):
+            right.insert_before(Text(" "))
+        after = right.next_sibling
+        if isinstance(after, Text) and _touch(right.text, after.data) and _is_box(right):
+            right.insert_after(Text(" "))
+
+
+def _touch(left: str, right: str) -> bool:
+    return bool(_FIELD_END.match(left[-1:]) and _FIELD_START.match(right[:1]))
+
+
+def _is_box(element: Element) -> bool:
+    if _BOX_CLASS.search(element.attr("class") or ""):
+        return True
+    if "style" not in element.attrs:
+        return False
+    style = declared(element)
+    has_gap = any(integer(style.get(side), 0) > 0 for side in ("margin-left", "margin-right", "padding-left"))
+    return has_gap or style.get("display") in ("block", "flex")
+
+
+def _are_fields(left: Element | Text, right: Element) -> bool:
+    left_text, right_text = left.text.strip(), right.text.strip()
+    # A drop capital, a currency sign, or a word that is animated letter by letter.
+    if len(left_text) == 1 and not left_text.isdigit():
+        return False
+    parent = parent_element(right)
+    if parent is None or _is_box(right):
+        return parent is not None
+    if _ROW_CLASS.search(parent.attr("class") or "") or declared(parent).get("display", "").endswith(("flex", "grid")):
+        return len(left_text) > 1 or len(right_text) > 1
+    if isinstance(left, Text):
+        return right.tag == "time" or (left_text[-1:].islower() and right_text[:1].isupper() and parent.tag != "p")
+    if _is_box(left) or "time" in (left.tag, right.tag) or {left.tag, right.tag} & {"del", "s"}:
+        return True
+    if left.tag == right.tag == "a":
+        return left.attr("href") != right.attr("href")
+    return _look_like_fields(left, right, in_prose=parent.matches(f"p, {HEADINGS}"))
+
+
+def _look_like_fields(left: Element, right: Element, *, in_prose: bool) -> bool:
+    """Word processors also split a word between two spans, but only by its formatting and not by what it means."""
+    last, first = left.text[-1], right.text[0]
+    if (last.islower() or last.isdigit() or last == ":") and (first.isupper() or first in "$£€¥₹"):
+        return True
+    left_class, right_class = left.attr("class") or "", right.attr("class") or ""
+    have_own_names = left_class != right_class and _WORDY_CLASS.search(left_class) and _WORDY_CLASS.search(right_class)
+    if in_prose:
+        return bool(have_own_names) and not (last.isalpha() and first.isalpha())
+    are_whole = len(left.text) > 1 and len(right.text) > 1 and (last.isdigit() or first.isdigit())
+    return bool(have_own_names) or are_whole

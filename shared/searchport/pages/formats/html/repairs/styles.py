@@ -1,0 +1,49 @@
+"""The few rules in a page's own <style> that change what its text says."""
+
+import re
+from collections import Counter
+
+from turbohtml import Element
+
+# Longer sheets are a framework's, whose classes a script switches, and cost more to read than the page.
+_LONGEST_SHEET = 10_000
+_MOST_RULES = 20
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_AT_RULE = re.compile(r"@[^{};@]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}")
+_RULE = re.compile(r"(?:\A|(?<=\}))([^{}]*+)\{([^{}]*+)\}")
+_SIMPLE_SELECTOR = re.compile(r"(?:[a-z][a-z0-9]*+)?([.#][A-Za-z_][\w-]*+)", re.ASCII)
+_NAME = re.compile(r"[.#][A-Za-z_][\w-]*+")
+_MEANINGFUL = re.compile(
+    r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|font-size\s*+:\s*+0(?![.\d])|-\d{4}|line-through|white-space\s*+:\s*+pre"
+)
+
+
+def inline_simple_rules(body: Element) -> None:
+    """Copies a rule such as `.old { text-decoration: line-through }` to its elements, where the other repairs look.
+
+    A name that a second rule mentions is left alone, since that rule may undo the first.
+    """
+    root = body.parent or body
+    sheets = (style.text for style in root.select("style:not([media*=print], noscript *, svg *)"))
+    css = _COMMENT.sub("", "".join(sheet for sheet in sheets if len(sheet) <= _LONGEST_SHEET)[: 3 * _LONGEST_SHEET])
+    if not _MEANINGFUL.search(css):
+        return
+    mentions = Counter(_NAME.findall(css))
+    rules: dict[str, str] = {}
+    for selectors, declarations in _RULE.findall(_AT_RULE.sub("", css)):
+        if not _MEANINGFUL.search(declarations):
+            continue
+        for selector in selectors.split(","):
+            simple = _SIMPLE_SELECTOR.fullmatch(selector.strip())
+            if simple and mentions[simple[1]] == 1 and len(rules) < _MOST_RULES:
+                rules[simple[0]] = declarations[:300]
+    for selector, declarations in rules.items():
+        for element in body.select(selector):
+            element.attrs["style"] = f"{declarations};{element.attr('style') or ''}"
+
+
+def declared(element: Element) -> dict[str, str]:
+    """The element's inline style by property, in lower case and without spaces."""
+    style = "".join((element.attr("style") or "").lower().replace("!important", "").split())
+    pairs = (declaration.partition(":") for declaration in style.split(";"))
+    return {name: value for name, _, value in pairs}
