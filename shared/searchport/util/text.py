@@ -4,10 +4,15 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 
+from searchport.util.markdown import MARKDOWN_LINK as MARKDOWN_LINK
+from searchport.util.markdown import from_markdown as from_markdown
+from searchport.util.markdown import without_links as without_links
+
+# For a character class: the scripts that put no spaces between words, which are kana and Chinese characters.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
@@ -41,19 +46,15 @@ _MEANINGFUL = (
 # any spacing or punctuation. A letter from outside ASCII may be a look-alike, which `_escape_frame_tag` judges.
 _BRACKETS = "<\u02c2\u1438\u2039\u2329\u276c\u276e\u27e8\u3008\ufe64\uff1c"
 _FRAME_NAME = "untrustedpage"
+_FIRST_WORD = len("untrusted")
+_MIN_PLAIN_LETTERS = 4
 _GAP = rf"(?:[^\w{_BRACKETS}]|_)*+"
 _FRAME_LETTERS = [rf"{_GAP}([{letter}{letter.upper()}]|[^\W\x00-\x7f])" for letter in _FRAME_NAME]
-_FRAME_TAG = rf"[{_BRACKETS}](?={''.join(_FRAME_LETTERS[:9])}(?:{''.join(_FRAME_LETTERS[9:])})?)"
+_FRAME_TAG = rf"[{_BRACKETS}](?={''.join(_FRAME_LETTERS[:_FIRST_WORD])}(?:{''.join(_FRAME_LETTERS[_FIRST_WORD:])})?)"
 _BRACKET = re.compile(f"[{_BRACKETS}]")
 
 _HIGHLIGHT = re.compile(r"</?(?:strong|b|em|mark)>")
-_CODE = re.compile(r"^[ \t>]*+(`{3,}+)[^\n`]*+\n(.*?)\n[ \t>]*+\1|`([^`\n]{1,500})`", re.MULTILINE | re.DOTALL)
-MARKDOWN_LINK = re.compile(
-    r"(!?)\[([^\[\]]{0,500})\]\(([^()\s]*+(?:\([^()\s]*+\)[^()\s]*+)?)(?: \"[^\"\n]{0,200}\")?\)"
-)
-_MARKDOWN_MARK = re.compile(r"(?:^|(?<=\s))#{2,6} |^[ \t]*+(?:[#>*-] |[-|: ]{4,}+$)|```\w*|`", re.MULTILINE)
-_MARKDOWN_BOLD = re.compile(r"\*\*(?=\S)([^*\n]{1,300})\*\*")
-_WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
+_WORD = rf"[{CJK}]{{1,2}}|[^\s{CJK}]+"
 
 
 def safe(text: str) -> str:
@@ -99,37 +100,12 @@ def _escape_frame_tag(bracket: re.Match[str]) -> str:
     # Full-width, bold and accented letters reduce to plain ones. Ordinary Russian or Chinese words do not.
     plain = [unicodedata.normalize("NFKD", letter)[0].lower() for letter in letters]
     same = sum(found == wanted for found, wanted in zip(plain, _FRAME_NAME, strict=False))
-    return "&lt;" if same >= 4 else bracket[0]
+    return "&lt;" if same >= _MIN_PLAIN_LETTERS else bracket[0]
 
 
 def from_html(text: str) -> str:
     """A snippet without the highlight tags and entities that a provider added."""
     return html.unescape(_HIGHLIGHT.sub("", text))
-
-
-def from_markdown(text: str) -> str:
-    """The text without Markdown's marks. Code loses only its fences."""
-
-    def plain(prose: str) -> str:
-        return _MARKDOWN_BOLD.sub(r"\1", _MARKDOWN_MARK.sub("", MARKDOWN_LINK.sub(r"\2", prose)))
-
-    return _outside_code(text, plain, lambda code: code[3] or code[2])
-
-
-def without_links(markdown: str) -> str:
-    """Markdown with each link reduced to its text."""
-    return _outside_code(markdown, lambda prose: MARKDOWN_LINK.sub(r"\2", prose), lambda code: code[0])
-
-
-def _outside_code(markdown: str, change: Callable[[str], str], keep: Callable[[re.Match[str]], str]) -> str:
-    codes: list[str] = []
-
-    def set_aside(code: re.Match[str]) -> str:
-        codes.append(keep(code))
-        return f"\0{len(codes) - 1}\0"
-
-    changed = change(_CODE.sub(set_aside, markdown.replace("\0", "")))
-    return re.sub(r"\0(\d+)\0", lambda mark: codes[int(mark[1])], changed) if codes else changed
 
 
 def folded(name: str) -> str:
@@ -143,46 +119,63 @@ def bare_id(typed: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+    """As in "1 result" and "2 searches"."""
+    if number == 1:
+        return f"1 {noun}"
+    ending = "es" if noun.endswith("ch") else "s"
+    return f"{number} {noun}{ending}"
 
 
 def clip(text: str, limit: int) -> str:
-    """At most `limit` characters, ending at a word where one is near."""
+    """At most `limit` characters, ending at a word where one is near, and then in an ellipsis."""
     if len(text) <= limit:
         return text
-    head = text[: limit - 1]
     space = text.rfind(" ", limit * 3 // 4, limit)
-    return (head[:space] if space > 0 else head).rstrip(" ,;:.") + "…"
+    end = space if space > 0 else limit - 1
+    return text[:end].rstrip(" ,;:.") + "…"
 
 
 def word_count(text: str) -> int:
     """Words, where two Chinese or Japanese characters count as one."""
-    return len(text.split()) if text.isascii() else len(_WORD.findall(text))
+    if text.isascii():
+        return len(text.split())
+    return len(_compiled(_WORD).findall(text))
 
 
 def _tenths_of_a_token(byte: int) -> int:
+    """What a byte of UTF-8 costs. A character is charged to its first byte, which also tells its script.
+
+    A script that tokenizers have seen little of costs up to a token a byte.
+    """
     if byte < 0x80:
-        return 3 if chr(byte).islower() or byte == 0x20 else 10
-    if byte < 0xC0:  # a character is charged to its first byte
+        # Words merge into few tokens. Digits, capitals and punctuation may each be one.
+        return 3 if chr(byte).islower() or chr(byte) == " " else 10
+    if byte < 0xC0:  # not a first byte
         return 0
-    # A script that tokenizers have seen little of costs up to a token a byte.
-    if byte < 0xE0:
-        return 10 if byte < 0xDC else 20
+    if byte < 0xDC:  # accented Latin, Greek, Cyrillic, Hebrew and Arabic
+        return 10
+    if byte <= 0xE0 or 0xE5 <= byte <= 0xE9:  # Syriac to Thai; the common Chinese characters
+        return 20
+    if 0xEB <= byte <= 0xED:  # Korean
+        return 25
     if byte < 0xF0:
-        return 20 if byte == 0xE0 or 0xE5 <= byte <= 0xE9 else 25 if 0xEB <= byte <= 0xED else 30
+        return 30
     return 40
 
 
 _WEIGHTS = bytes(map(_tenths_of_a_token, range(256)))
 # Punctuation and kana share their first byte with rare characters, and cost half as much.
-_COMMON = (b"\xe2\x80", b"\xe3\x80", b"\xe3\x81", b"\xe3\x82", b"\xe3\x83", b"\xef\xbc")
+_COMMON_PREFIXES = (b"\xe2\x80", b"\xe3\x80", b"\xe3\x81", b"\xe3\x82", b"\xe3\x83", b"\xef\xbc")
+_COMMON_DISCOUNT = 15
 
 
 def tokens(text: str) -> int:
     """A deliberately high estimate of the text's tokens in any script, with no tokenizer to load."""
     data = text.encode(errors="replace")
-    common = sum(data.count(start) for start in _COMMON) if len(data) > len(text) else 0
-    return (sum(data.translate(_WEIGHTS)) - 15 * common) // 10
+    tenths = sum(data.translate(_WEIGHTS))
+    if not text.isascii():
+        tenths -= _COMMON_DISCOUNT * sum(data.count(prefix) for prefix in _COMMON_PREFIXES)
+    return tenths // 10
 
 
 def count_within(texts: Iterable[str], max_tokens: int) -> int:
