@@ -10,7 +10,7 @@ from searchport.errors import PageError, PageFailure, SearchportError
 from searchport.pages.cache import Page
 from searchport.pages.service import PageService
 from searchport.providers.results import Result
-from searchport.search.stored import allowed
+from searchport.search.filters import allowed
 from searchport.util import urls
 from searchport.util.aio import cancel
 

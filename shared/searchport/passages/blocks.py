@@ -5,13 +5,15 @@ hold its headings to those of markdown-it-py.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from searchport.passages.links import unlink
 from searchport.util.text import clip, from_markdown, one_line
 
 _TITLE_CHARS = 120
+_WRITTEN_TITLE_CHARS = 1000
 
 _STRUCTURE = re.compile(
     r"""^(?:
@@ -24,7 +26,7 @@ _STRUCTURE = re.compile(
 )
 _BARE_FENCE = re.compile(r"\n([ \t]*+)(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
 _END_OF_TABLE = re.compile(r"\n(?!.*\|)|\Z")
-_PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
+_PARAGRAPH = re.compile(r"(?:^[^\S\n]*+)?\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
 # Stands where a page of a PDF starts.
 _PAGE_MARK = re.compile(r"<!-- Page \d+ -->")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -39,6 +41,18 @@ class Block(NamedTuple):
     title: str = ""
     # The line that closes a code block. Its text ends with that line, unless the page ended first.
     fence: str = ""
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.text)
+
+
+class Excerpt(NamedTuple):
+    """A stretch of a text that is too long to be read whole."""
+
+    offset: int
+    headings_above: list[Block]
+    blocks: list[Block]
 
 
 class Heading(NamedTuple):
@@ -64,13 +78,47 @@ def blocks(markdown: str) -> Iterator[Block]:
     for block in _structures(text):
         yield from _paragraphs(text, position, block.offset)
         yield block
-        position = block.offset + len(block.text)
+        position = block.end
     yield from _paragraphs(text, position, len(text))
 
 
+def excerpts(markdown: str, spans: Sequence[tuple[int, int]]) -> list[Excerpt]:
+    """The blocks within each span, with the headings that it stands under. The spans are in order, and apart."""
+    text = _with_plain_newlines(markdown)
+    structures = _structures(text)
+    block = next(structures, None)
+    open_headings: list[Block] = []
+    found = []
+    for start, end in spans:
+        while block and block.end <= start:
+            if block.kind == "heading":
+                open_headings = nested(open_headings, block)
+            block = next(structures, None)
+        excerpt = Excerpt(start, open_headings, [])
+        position = start
+        while block and block.offset < end:
+            excerpt.blocks.extend(_paragraphs(text, position, block.offset))
+            excerpt.blocks.append(_clipped(block, start, end))
+            position = block.end
+            if block.end > end:
+                break
+            if block.kind == "heading":
+                open_headings = nested(open_headings, block)
+            block = next(structures, None)
+        excerpt.blocks.extend(_paragraphs(text, position, end))
+        found.append(excerpt)
+    return found
+
+
+def nested(open_headings: list[Block], heading: Block) -> list[Block]:
+    """The headings that text stands under once another one has come, outermost first."""
+    return [*(each for each in open_headings if each.level < heading.level), heading]
+
+
+@lru_cache(maxsize=64)
 def plain_title(title: str) -> str:
     """A heading's words on one short line, without Markdown's marks or a permalink sign."""
-    title = from_markdown(unlink(one_line(title[:1000])).text).rstrip("¶ ")
+    title = from_markdown(unlink(one_line(title)).text).rstrip("¶ ")
     without_closing_hashes = title.rstrip("#")
     if without_closing_hashes.endswith(" "):
         title = without_closing_hashes.rstrip()
@@ -92,7 +140,19 @@ def _structures(text: str) -> Iterator[Block]:
     while found := _STRUCTURE.search(text, position):
         block = _block(text, found)
         yield block
-        position = block.offset + len(block.text)
+        position = block.end
+
+
+def _clipped(block: Block, start: int, end: int) -> Block:
+    """The part of a block between two offsets. A table keeps its header, and code its opening fence."""
+    lines_kept = {"table": 2, "code": 1}.get(block.kind, 0)
+    head_end = 0
+    for _ in range(lines_kept):
+        head_end = block.text.find("\n", head_end) + 1 or len(block.text)
+    body_start = max(head_end, start - block.offset)
+    body = block.text[body_start : end - block.offset]
+    text = (block.text[:head_end] + body).rstrip("\n")
+    return block._replace(offset=block.offset + body_start - head_end, text=text)
 
 
 def _paragraphs(text: str, start: int, end: int) -> Iterator[Block]:
@@ -104,10 +164,10 @@ def _paragraphs(text: str, start: int, end: int) -> Iterator[Block]:
 def _block(text: str, found: re.Match[str]) -> Block:
     start = found.start()
     if found["hashes"]:
-        return Block("heading", start, found[0], len(found["hashes"]), found["title"])
+        return Block("heading", start, found[0], len(found["hashes"]), found["title"][:_WRITTEN_TITLE_CHARS])
     if found["rule"]:
         level = 1 if "=" in found["rule"] else 2
-        return Block("heading", start, found[0], level, found["underlined"])
+        return Block("heading", start, found[0], level, found["underlined"][:_WRITTEN_TITLE_CHARS])
     if found["table"]:
         end = next(_END_OF_TABLE.finditer(text, found.end())).start()
         return Block("table", start, text[start:end])

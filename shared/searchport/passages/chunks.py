@@ -7,10 +7,9 @@ from hashlib import blake2b
 from typing import Generic, TypeVar
 from urllib.parse import quote
 
-from searchport.passages.cutting import Size
 from searchport.passages.links import unlink
+from searchport.passages.splitting import Grain, split
 from searchport.passages.types import Passage, Source
-from searchport.passages.units import split
 
 T = TypeVar("T")
 
@@ -64,10 +63,10 @@ class Locator:
 
 def chunks(source: Source, max_words: int) -> list[Passage]:
     """The source's loose texts and then all its Markdown, in passages of at most `max_words` that stand alone."""
-    size = Size(max_words, max_words)
+    grain = Grain.of_chunks(max_words)
     locator = Locator(source)
-    loose = [unit for text in source.loose for unit in split(text, size, as_chunks=True)]
-    in_page = split(source.markdown, size, source.page_starts.values(), as_chunks=True)
+    loose = [unit for text in source.loose for unit in split(text, grain)]
+    in_page = split(source.markdown, grain, source.page_starts.values())
     passages = [locator.passage(unit.text, unit.path, None) for unit in loose]
     return passages + [locator.passage(unit.text, unit.path, unit.offset) for unit in in_page]
 

@@ -7,8 +7,8 @@ from heapq import nlargest
 from searchport.call import Call
 from searchport.errors import SearchportError
 from searchport.pages.cache import PAGE_SECONDS, Page
-from searchport.passages.embeddings import Similarity
 from searchport.passages.old_bm25 import Index, blend
+from searchport.passages.old_embeddings import Similarity
 from searchport.passages.split import Passage, split
 from searchport.store.memory import LruCache
 from searchport.util.clock import Clock

@@ -1,12 +1,15 @@
 """Filling a token budget with the best units of a pool."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from math import log
 
 from searchport.passages.chunks import Locator
 from searchport.passages.layout import place_line, source_heading
-from searchport.passages.pool import Pool
-from searchport.passages.terms import normalised
+from searchport.passages.pool import Pool, Scores
+from searchport.passages.terms import terms_of
 from searchport.passages.tokens import estimate_tokens
 from searchport.passages.types import Passage, QuotedSource
 from searchport.passages.units import joined
@@ -15,12 +18,16 @@ from searchport.passages.units import joined
 _GAP_TOKENS = 2
 # A unit is left out when this share of its words is in one that was already taken.
 _DUPLICATE_SHARE = 0.8
-# The packer gives up when so many units in a row did not fit.
-_MOST_MISSES = 40
+# The next unit is chosen among so many of the best that are left.
+_CHOICES = 40
+# The packer gives up when so many units did not fit.
+_MOST_MISSES = 120
+# Added to every cost when units are compared, so that a scrap does not win for being cheap.
+_COST_FLOOR = 10
+# How fast a source's appeal falls as it is quoted more: if it held the answer, that is likely in by now.
+_SOURCE_FATIGUE = 0.3
 # The part of the budget that guaranteed sources share before the rest is open to all.
 _GUARANTEED_SHARE = 0.5
-
-Scores = dict[int, float]
 
 
 def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int) -> list[QuotedSource]:
@@ -38,7 +45,8 @@ def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int) -> list[Quoted
 def _of_source(pool: Pool, scores: Scores, source: int) -> Scores:
     """The scores of one source's units. If none has a score, its units rank in page order."""
     positions = [position for position, text in enumerate(pool.texts) if text.source == source]
-    return {position: scores[position] for position in positions if position in scores} or dict.fromkeys(positions, 0.0)
+    scored = {position: scores[position] for position in positions if position in scores}
+    return scored or pool.in_page_order(positions)
 
 
 def _fill(basket: "_Basket", rankings: Sequence[Scores], limit: int) -> None:
@@ -55,20 +63,25 @@ def _fill(basket: "_Basket", rankings: Sequence[Scores], limit: int) -> None:
 
 
 def _take_best(basket: "_Basket", scores: Scores, limit: int) -> Iterator[int]:
-    """Adds units to the basket, best first, and yields what each cost."""
+    """Adds the unit with the best odds for its cost, again and again, and yields what each cost."""
+    waiting = iter(sorted(scores, key=scores.__getitem__, reverse=True))
+    choices: list[int] = []
     misses = 0
-    for position in sorted(scores, key=scores.__getitem__, reverse=True):
-        if position in basket.scores:
+    while misses < _MOST_MISSES:
+        choices += islice(waiting, _CHOICES - len(choices))
+        if not choices:
+            return
+        costs = {position: basket.cost(position) for position in choices if position not in basket.scores}
+        fitting = [position for position, cost in costs.items() if basket.tokens + cost <= limit]
+        misses += len(costs) - len(fitting)
+        choices = fitting
+        if not choices:
             continue
-        cost = basket.cost(position)
-        if basket.tokens + cost > limit or basket.repeats(position):
-            misses += 1
-            if misses == _MOST_MISSES:
-                return
-            continue
-        misses = 0
-        basket.add(position, scores[position], cost)
-        yield cost
+        best = max(choices, key=lambda each: scores[each] - log(costs[each] + _COST_FLOOR) - basket.fatigue(each))
+        choices.remove(best)
+        if not basket.repeats(best):
+            basket.add(best, scores[best], costs[best])
+            yield costs[best]
 
 
 class _Basket:
@@ -77,27 +90,42 @@ class _Basket:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._locators = [Locator(source) for source in pool.sources]
-        self._paid_for: set[tuple[int, object]] = set()
+        self._line_tokens = cache(lambda text: estimate_tokens(f"{text}\n"))
+        self._overheads: dict[int, dict[object, int]] = {}
+        self._paid_for: set[object] = set()
         self._word_sets: list[set[str]] = []
+        self._beside_taken: set[int] = set()
+        self._taken_from: Counter[int] = Counter()
         self.scores: Scores = {}
         self.tokens = 0
 
     def cost(self, position: int) -> int:
         """The tokens that a unit would add, with whatever must be printed above it and is not yet."""
-        source = self._pool.texts[position].source
-        unpaid = [line for key, line in self._overheads(position) if (source, key) not in self._paid_for]
-        is_joined = any(near in self.scores for near in self._pool.neighbours(position))
-        gap = 0 if is_joined or unpaid else _GAP_TOKENS
-        return estimate_tokens("\n".join([*unpaid, self._pool.units[position].text, ""])) + gap
+        if position not in self._overheads:
+            self._overheads[position] = {key: self._line_tokens(line) for key, line in self._shared_lines(position)}
+        overhead = sum(tokens for key, tokens in self._overheads[position].items() if key not in self._paid_for)
+        if not overhead and position not in self._beside_taken:
+            overhead = _GAP_TOKENS
+        return overhead + self._line_tokens(self._pool.units[position].text)
+
+    def fatigue(self, position: int) -> float:
+        return _SOURCE_FATIGUE * log(1 + self._taken_from[self._pool.texts[position].source])
 
     def repeats(self, position: int) -> bool:
+        """Whether a unit says what one that was taken does. Rows and entries are alike by nature, and never do."""
+        if self._pool.units[position].wrappers:
+            return False
         words = self._words(position)
-        return any(len(words & taken) >= _DUPLICATE_SHARE * len(words) for taken in self._word_sets)
+        figures = {word for word in words if word[0].isdigit()}
+        return any(
+            len(words & taken) >= _DUPLICATE_SHARE * len(words) and figures <= taken for taken in self._word_sets
+        )
 
     def add(self, position: int, score: float, cost: int) -> None:
-        source = self._pool.texts[position].source
-        self._paid_for.update((source, key) for key, _ in self._overheads(position))
+        self._paid_for.update(self._overheads[position])
         self._word_sets.append(self._words(position))
+        self._beside_taken.update(self._pool.neighbours(position))
+        self._taken_from[self._pool.texts[position].source] += 1
         self.scores[position] = score
         self.tokens += cost
 
@@ -131,17 +159,18 @@ class _Basket:
             return False
         return pool.follows(position, earlier) or any(wrapper in other.wrappers for wrapper in unit.wrappers)
 
-    def _overheads(self, position: int) -> list[tuple[object, str]]:
-        """The lines that are printed once for all the units that share them, each with what tells it apart."""
-        unit, source, page = self._pool.units[position], self._pool.source_of(position), self._page(position)
-        lines: list[tuple[object, str]] = [(None, source_heading(1, source.title, source.date, source.url))]
+    def _shared_lines(self, position: int) -> Iterator[tuple[object, str]]:
+        """The lines that are printed once for all the units that share them, each after what tells it apart."""
+        unit, text, page = self._pool.units[position], self._pool.texts[position], self._page(position)
+        source = self._pool.source_of(position)
+        yield text.source, source_heading(1, source.title, source.date, source.url)
         if place := place_line(unit.path, page, source.title):
-            lines.append(((unit.path, page), place))
-        lines += [((wrapper, page), f"{wrapper.opening}\n{wrapper.closing}") for wrapper in unit.wrappers]
-        return lines
+            yield (text, unit.path, page), place
+        for wrapper in unit.wrappers:
+            yield (text, wrapper, page), f"{wrapper.opening}\n{wrapper.closing}"
 
     def _page(self, position: int) -> int | None:
         return self._locators[self._pool.texts[position].source].page(self._pool.offset(position))
 
     def _words(self, position: int) -> set[str]:
-        return set(normalised(self._pool.units[position].text).split())
+        return set(terms_of(self._pool.units[position].text))

@@ -1,10 +1,10 @@
 """Where each block of a Markdown text belongs: under which headings, and in the definition of which term."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from searchport.passages.blocks import Block, blocks, plain_title
+from searchport.passages.blocks import Block, nested, plain_title
 from searchport.passages.links import unlink
 
 # Past this, headings are read as prose: a million one-line sections would not fit in memory.
@@ -31,21 +31,31 @@ class Placed(NamedTuple):
     term_offset: int = 0
 
 
-def placed_blocks(markdown: str) -> Iterator[Placed]:
-    """The text's blocks in order. A term is no block of its own: it comes with each block of its definition."""
-    for path, section in _sections(blocks(markdown)):
-        # The entries of a definition list that are still open, outermost first.
-        open_terms: list[Block] = []
-        parts = [part for whole in section for part in _split_at_terms(whole)]
-        for term, block in _with_terms(parts):
-            while open_terms and _indent(open_terms[-1]) >= _indent(term or block):
-                open_terms.pop()
-            if term:
-                open_terms.append(term)
-            if open_terms:
-                yield Placed(block, path, open_terms[-1].text, open_terms[-1].offset)
+def placed_blocks(blocks: Iterable[Block], headings_above: Sequence[Block] = ()) -> Iterator[Placed]:
+    """The blocks in order. A term is no block of its own: it comes with each block of its definition."""
+    open_headings = list(headings_above)
+    path = _path(open_headings)
+    headings_seen = 0
+    # The entries of a definition list that are still open, outermost first.
+    open_terms: list[Block] = []
+    for term, block in _with_terms(part for whole in blocks for part in _split_at_terms(whole)):
+        if block.kind == "heading":
+            headings_seen += 1
+            open_terms = []
+            if headings_seen <= MAX_HEADINGS:
+                open_headings = nested(open_headings, block)
             else:
-                yield Placed(block, path)
+                open_headings = []
+                block = block._replace(kind="prose")
+            path = _path(open_headings)
+        while open_terms and _indent(open_terms[-1]) >= _indent(term or block):
+            open_terms.pop()
+        if term:
+            open_terms.append(term)
+        if open_terms:
+            yield Placed(block, path, open_terms[-1].text, open_terms[-1].offset)
+        else:
+            yield Placed(block, path)
 
 
 def is_label(text: str) -> bool:
@@ -55,29 +65,9 @@ def is_label(text: str) -> bool:
     return len(text.split(None, _LABEL_WORDS)) <= _LABEL_WORDS
 
 
-def _sections(page: Iterable[Block]) -> Iterator[tuple[tuple[str, ...], list[Block]]]:
-    """Each section's path and blocks, of which the first is its heading."""
-    titles: dict[int, str] = {}
-    section: list[Block] = []
-    headings = 0
-    for block in page:
-        if block.kind == "heading":
-            headings += 1
-            if headings <= MAX_HEADINGS + 1:
-                yield _path(titles), section
-                section = []
-            if headings <= MAX_HEADINGS:
-                titles = {level: title for level, title in titles.items() if level < block.level}
-                titles[block.level] = plain_title(block.title)
-            else:
-                titles = {}
-                block = block._replace(kind="prose")
-        section.append(block)
-    yield _path(titles), section
-
-
-def _path(titles: dict[int, str]) -> tuple[str, ...]:
-    return tuple(title for title in titles.values() if title)
+def _path(open_headings: list[Block]) -> tuple[str, ...]:
+    titles = (plain_title(heading.title) for heading in open_headings)
+    return tuple(filter(None, titles))
 
 
 def _split_at_terms(block: Block) -> Iterator[Block]:
@@ -95,10 +85,10 @@ def _split_at_terms(block: Block) -> Iterator[Block]:
         yield Block("prose", block.offset + start, block.text[start:])
 
 
-def _with_terms(section: list[Block]) -> Iterator[tuple[Block | None, Block]]:
+def _with_terms(blocks: Iterable[Block]) -> Iterator[tuple[Block | None, Block]]:
     """Each block that is not a term, after the term that stands directly above it, if one does."""
     names: list[Block] = []
-    for block in section:
+    for block in blocks:
         if _is_name(block):
             if names and (len(names) == _MOST_SYNONYMS or _indent(block) != _indent(names[0])):
                 yield from ((None, name) for name in names)
@@ -126,6 +116,8 @@ def _is_name(block: Block) -> bool:
 
 
 def _defines(block: Block, name: Block) -> bool:
+    if block.kind == "heading":
+        return False
     return _indent(block) > _indent(name) or not _TERM_LINE.fullmatch(name.text)
 
 

@@ -1,14 +1,17 @@
 """The units of several sources, ranked as one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from searchport.passages.index import Index
 from searchport.passages.types import Passage, QuotedSource, Source
-from searchport.passages.units import Unit
+from searchport.passages.units import Unit, joined
+
+# A number for some of a pool's units, by their position.
+Scores = dict[int, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Text:
     """A source's Markdown or one of its loose texts, indexed. `source` is the source's position."""
 
@@ -45,6 +48,16 @@ class Pool:
         if self.follows(position + 1, position):
             found.append(position + 1)
         return found
+
+    def in_page_order(self, positions: Iterable[int]) -> Scores:
+        """Scores that prefer the start of each text, for when nothing else tells units apart."""
+        return {position: -float(self.units[position].number) for position in positions}
+
+    def in_context(self, position: int) -> str:
+        """A unit as a model should read it: after its source's title and its heading, and with its wrappers."""
+        unit = self.units[position]
+        above = dict.fromkeys(filter(None, [self.source_of(position).title, *unit.path[-1:]]))
+        return "\n".join([*above, joined([unit])])
 
     def offset(self, position: int) -> int | None:
         """Where a unit starts in its source's Markdown, if that is where it comes from."""

@@ -1,74 +1,194 @@
-"""The passages of one or many sources that best answer a question."""
+"""The passages of one or many sources that best answer some questions. Every tool that quotes a page comes here."""
 
+import asyncio
+import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from heapq import nlargest
+from typing import TypeVar
 
 from searchport.call import Call
-from searchport.passages.bm25 import match_words
+from searchport.errors import SearchportError
+from searchport.passages.bm25 import WordMatch, match_words
 from searchport.passages.chunks import Locator
-from searchport.passages.cutting import Size
 from searchport.passages.embeddings import Similarity
-from searchport.passages.index import Index
+from searchport.passages.indexing import Indexer
+from searchport.passages.old_embeddings import Similarity as OldSimilarity
 from searchport.passages.old_ranker import OldRanker
 from searchport.passages.old_ranker import Scored as Scored
 from searchport.passages.packing import pack
-from searchport.passages.pool import Pool, Text
-from searchport.passages.scoring import evidence_scores
+from searchport.passages.pool import Pool, Scores
+from searchport.passages.reranking import Reranking
+from searchport.passages.scoring import passage_scores, unit_scores
+from searchport.passages.splitting import FINE, Grain
 from searchport.passages.terms import Question
-from searchport.passages.types import Answers, Passage, Quotes, Source
-from searchport.passages.units import split
+from searchport.passages.types import Answers, Passage, QuotedSource, Quotes, Source
+from searchport.providers.registry import Registry
+from searchport.routing.router import Router
+from searchport.store.protocol import Store
+from searchport.util.aio import gather
 from searchport.util.clock import Clock
+
+T = TypeVar("T")
+
+# Work on more text than this is done in a thread, or it would hold up other calls on the event loop.
+_CHARS_ON_THE_LOOP = 200_000
+# Indexing gets this long even when reading the pages took all of the call's time.
+_LEAST_INDEXING_SECONDS = 1.0
+# What is indexed in place of the sources' whole text, when that fails or runs out of time.
+_FALLBACK_CHARS = 100_000
+_ONLY_THE_START = "the text could not be ranked whole, so the passages come from its start"
+_NOTHING_MATCHES = "no passage has the question's words, so these are the first ones; reword it"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Ranked:
+    pool: Pool
+    # For each question.
+    scores: list[Scores]
+    notes: list[str]
+
+
+def passage_ranker(registry: Registry, router: Router, store: Store, clock: Clock) -> "PassageRanker":
+    """A ranker that uses the embeddings server and the rerankers that the owner has set up, if any."""
+    embedders, rerankers = registry.embedders.usable, registry.rerankers.usable
+    similarity = Similarity(next(iter(registry.embedders.all.values())), router, store)
+    ranker = PassageRanker(similarity, 0.3, clock, Reranking(rerankers, router) if rerankers else None)
+    ranker._meaning = similarity if embedders else None
+    return ranker
 
 
 class PassageRanker(OldRanker):
-    def __init__(self, similarity: Similarity, threshold: float, clock: Clock, reranking: None = None) -> None:
-        super().__init__(similarity, threshold, clock)
+    """Ranks by words, and by meaning where a model is set up. A model's failure costs only its part, with a note."""
+
+    def __init__(
+        self, similarity: Similarity, threshold: float, clock: Clock, reranking: Reranking | None = None
+    ) -> None:
+        super().__init__(OldSimilarity(similarity.embedder, similarity._router, similarity._store), threshold, clock)
+        self._indexer = Indexer(clock)
+        self._meaning = similarity if similarity.embedder.configured else None
+        self._reranking = reranking
 
     async def fill(self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, max_tokens: int) -> Quotes:
-        pool = _pool(sources, Size(40, 120), False)
-        return Quotes(pack(pool, [_scores(pool, each) for each in questions], max_tokens), [])
+        """The best passages of all the sources that `layout.sources_text` prints within `max_tokens`, in page order.
+
+        The questions share the budget equally. If nothing matches any of them, it gives the start of each source.
+        """
+        ranked = await self._rank(call, sources, questions, FINE)
+        pool, rankings, notes = ranked.pool, ranked.scores, ranked.notes
+        if pool.units and not any(rankings):
+            rankings = [pool.in_page_order(range(len(pool.units)))]
+            notes.append(_NOTHING_MATCHES)
+        return Quotes(await _computed(sources, lambda: pack(pool, rankings, max_tokens)), notes)
 
     async def fill_each(
         self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, max_tokens: int
     ) -> Answers:
-        pool = _pool(sources, Size(40, 120), False)
-        return Answers([pack(pool, [_scores(pool, each)], max_tokens // len(questions)) for each in questions], [])
+        """As `fill`, but with each question's passages apart. A question that nothing matches has none."""
+        ranked = await self._rank(call, sources, questions, FINE)
+        share = max_tokens // max(1, sum(map(bool, ranked.scores)))
+
+        def packed() -> list[list[QuotedSource]]:
+            return [pack(ranked.pool, [scores], share) if scores else [] for scores in ranked.scores]
+
+        return Answers(await _computed(sources, packed), ranked.notes)
 
     async def top(
         self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, count: int, max_words: int
     ) -> Answers:
-        pool = _pool(sources, Size(max_words, max_words), True)
-        answers = []
-        for question in questions:
-            scores = match_words(pool.indexes, Question.parse(question)).scores
-            locators = [Locator(source) for source in sources]
-            by_source = defaultdict(list)
-            for at in nlargest(count, scores, key=scores.__getitem__):
-                unit, source = pool.units[at], pool.texts[at].source
-                by_source[source].append(locators[source].passage(unit.text, unit.path, pool.offset(at), scores[at]))
-            answers.append(pool.quoted(by_source))
-        return Answers(answers, [])
+        """For each question, up to `count` matching passages of all the sources together, best first."""
+        ranked = await self._rank(call, sources, questions, Grain.of_passages(max_words))
+        return Answers([_best(ranked.pool, scores, count) for scores in ranked.scores], ranked.notes)
 
     async def chunks(
         self, call: Call, source: Source, question: str, *, max_words: int
     ) -> tuple[list[Passage], list[str]]:
-        pool = _pool([source], Size(max_words, max_words), True)
-        scores, locator = match_words(pool.indexes, Question.parse(question)).scores, Locator(source)
-        units = enumerate(pool.units)
-        return [locator.passage(unit.text, unit.path, pool.offset(at), scores.get(at, 0)) for at, unit in units], []
+        """A source's whole text in order, as `chunks.chunks` cuts it but with scores, and notes on the ranking."""
+        ranked = await self._rank(call, [source], [question], Grain.of_chunks(max_words))
+        pool, scores = ranked.pool, ranked.scores[0]
+        locator = Locator(source)
+        passages = [
+            locator.passage(unit.text, unit.path, pool.offset(position), scores.get(position, 0.0))
+            for position, unit in enumerate(pool.units)
+        ]
+        return passages, ranked.notes
+
+    async def _rank(self, call: Call, sources: Sequence[Source], texts: Sequence[str], grain: Grain) -> _Ranked:
+        notes: list[str] = []
+        questions = [Question.parse(text) for text in texts]
+        pool, matches = await self._matched(call, sources, questions, grain, notes)
+        relevance = await self._with_meaning(call, pool, questions, [each.scores for each in matches], notes)
+        score = passage_scores if grain.standalone else unit_scores
+
+        def scored() -> list[Scores]:
+            return [score(pool, *each) for each in zip(questions, matches, relevance, strict=True)]
+
+        scores = await _computed(sources, scored)
+        # Chunks are given whole and in order, so a better ranking of them is not worth paying for.
+        if not grain.keeps_headings:
+            pairs = zip(questions, scores, strict=True)
+            scores = await gather(self._reranked(call, pool, question, each, notes) for question, each in pairs)
+        return _Ranked(pool, scores, list(dict.fromkeys(notes)))
+
+    async def _matched(
+        self, call: Call, sources: Sequence[Source], questions: list[Question], grain: Grain, notes: list[str]
+    ) -> tuple[Pool, list[WordMatch]]:
+        def match(these: Sequence[Source]) -> tuple[Pool, list[WordMatch]]:
+            pool = self._indexer.pool(these, questions, grain)
+            return pool, [match_words(pool.indexes, question) for question in questions]
+
+        try:
+            async with asyncio.timeout(max(call.remaining(), _LEAST_INDEXING_SECONDS)):
+                return await _computed(sources, lambda: match(sources))
+        except Exception:
+            # The search and the pages may have been paid for, and must not be lost to whatever went wrong here.
+            log.exception("indexing failed")
+        notes.append(_ONLY_THE_START)
+        chars = _FALLBACK_CHARS // max(1, len(sources))
+        try:
+            return match([replace(source, markdown=source.markdown[:chars]) for source in sources])
+        except Exception:
+            log.exception("indexing failed again")
+        notes[-1] = "the text could not be ranked, so it has no passages"
+        return Pool(sources, []), [WordMatch({}, {}, {}) for _ in questions]
+
+    async def _with_meaning(
+        self, call: Call, pool: Pool, questions: list[Question], by_words: list[Scores], notes: list[str]
+    ) -> list[Scores]:
+        if self._meaning is None or not questions:
+            return by_words
+        if not all(source.shareable for source in pool.sources):
+            notes.append("ranked by words alone: a private page is not sent to the embedding service")
+        try:
+            return await self._meaning.relevance(call, pool, [question.text for question in questions], by_words)
+        except SearchportError as error:
+            notes.append(f"ranked by words alone: {error}")
+            return by_words
+
+    async def _reranked(self, call: Call, pool: Pool, question: Question, scores: Scores, notes: list[str]) -> Scores:
+        if self._reranking is None:
+            return scores
+        try:
+            return await self._reranking.rescored(call, pool, question.text, scores)
+        except SearchportError as error:
+            notes.append(f"not reranked: {error}")
+            return scores
 
 
-def _scores(pool: Pool, text: str) -> dict[int, float]:
-    question = Question.parse(text)
-    words = match_words(pool.indexes, question)
-    return evidence_scores(pool, question, words, words.scores)
+async def _computed(sources: Sequence[Source], work: Callable[[], T]) -> T:
+    if sum(len(source.markdown) for source in sources) < _CHARS_ON_THE_LOOP:
+        return work()
+    return await asyncio.to_thread(work)
 
 
-def _pool(sources: Sequence[Source], size: Size, as_chunks: bool) -> Pool:
-    texts = []
-    for at, source in enumerate(sources):
-        texts += [Text(at, Index(split(text, size, as_chunks=as_chunks)), True) for text in source.loose]
-        units = split(source.markdown, size, source.page_starts.values(), as_chunks=as_chunks)
-        texts.append(Text(at, Index(units), False))
-    return Pool(sources, texts)
+def _best(pool: Pool, scores: Scores, count: int) -> list[QuotedSource]:
+    locators = [Locator(source) for source in pool.sources]
+    by_source = defaultdict(list)
+    for position in nlargest(count, scores, key=scores.__getitem__):
+        unit, source = pool.units[position], pool.texts[position].source
+        passage = locators[source].passage(unit.text, unit.path, pool.offset(position), scores[position])
+        by_source[source].append(passage)
+    return pool.quoted(by_source)

@@ -1,27 +1,169 @@
-"""How likely each small unit is to hold the answer: its words, and what is known about where answers stand."""
+"""How likely each unit is to hold the answer: by its words, and by what is known of where answers stand."""
 
-import re
+from collections import defaultdict
+from heapq import nlargest
+from math import log
 
+from searchport.passages.answer_kinds import AnswerKind
 from searchport.passages.bm25 import WordMatch
-from searchport.passages.pool import Pool
+from searchport.passages.entries import entry_match
+from searchport.passages.pool import Pool, Scores
 from searchport.passages.terms import Question
 
-W = {"own": 3.0, "prev": 0.5, "next": 0.5, "cover": 2.0, "rank": 2.0, "pos": 2.0, "kind": 2.0, "q": 0.6}
+# What each signal adds to a unit's score, which is the logarithm of its odds of holding the answer.
+WEIGHTS = {
+    "relevance": 3.0,
+    "relevance_before": 0.3,
+    "relevance_after": 0.5,
+    "answers_lead_in": 0.6,
+    "coverage": 1.7,
+    "search_rank": 1.8,
+    "near_the_top": 0.8,
+    "depth": -0.27,
+    "opens_section": 0.3,
+    "in_snippet": 0.9,
+    "has_answer_kind": 1.2,
+    "candidates": 0.45,
+    "agreement": 0.5,
+    "is_question": -0.9,
+    "length": 0.4,
+    "entry": 4.0,
+    "links": -1.5,
+}
+# Only so many of the most relevant units are scored, with their neighbours and the start of each text.
+_SHORTLIST = 300
+_LEADING_UNITS = 30
+# The most relevant units, among which a name, date or number that recurs is likelier to be the answer.
+_VOTERS = 12
+# A unit's links count fully against it when they are this few words apart, as in a table of contents.
+_WORDS_A_LINK = 5
 
 
-def evidence_scores(pool: Pool, question: Question, words: WordMatch, relevance: dict[int, float]) -> dict[int, float]:
-    best = max(relevance.values(), default=0.0) or 1.0
-    total = sum(words.weights.values()) or 1.0
-    scores = {}
-    for position in sorted({near for each in relevance for near in (each, *pool.neighbours(each))}):
+def passage_scores(pool: Pool, question: Question, words: WordMatch, relevance: Scores) -> Scores:
+    """For passages long enough to be judged by their own words. A term's own entry comes before its mentions."""
+    best = max(relevance.values(), default=0.0)
+    scores = dict(relevance)
+    for position in nlargest(_SHORTLIST, relevance, key=relevance.__getitem__):
         unit = pool.units[position]
-        around = pool.neighbours(position)
-        score = W["own"] * relevance.get(position, 0.0) / best
-        score += sum(W["prev"] * relevance.get(near, 0.0) / best for near in around)
-        covered = {term for near in (position, *around) for term in words.terms.get(near, ())}
-        score += W["cover"] * sum(words.weights[term] for term in sorted(covered)) / total
-        score += W["rank"] / (1 + pool.source_of(position).rank) + W["pos"] / (1 + unit.number / 4)
-        if re.search(r"[?？]$", unit.text):
-            score -= W["q"]
-        scores[position] = score
+        scores[position] *= 1 - _link_share(unit.links, unit.words) ** 2 / 2
+        if unit.defines:
+            scores[position] += best * entry_match(unit, question, words.weights)
     return scores
+
+
+def unit_scores(pool: Pool, question: Question, words: WordMatch, relevance: Scores) -> Scores:
+    """For small units, which are also judged by what stands around them. A source with nothing relevant gets none."""
+    signals = Signals(pool, question, words, relevance)
+    return {
+        position: sum(WEIGHTS[name] * value for name, value in signals.of(position).items())
+        for position in signals.shortlist()
+    }
+
+
+class Signals:
+    """The evidence about each unit of a pool, for one question. Most signals run from 0 to 1."""
+
+    def __init__(self, pool: Pool, question: Question, words: WordMatch, relevance: Scores) -> None:
+        self._pool = pool
+        self._question = question
+        self._words = words
+        self._total_weight = sum(words.weights.values()) or 1.0
+        best = max(relevance.values(), default=0.0) or 1.0
+        self._relevance = {position: score / best for position, score in relevance.items()}
+        self._most_relevant = nlargest(_SHORTLIST, relevance, key=relevance.__getitem__)
+        self._kind = AnswerKind.of(question.text)
+        self._voters = self._most_relevant[:_VOTERS]
+        self._votes: dict[str, float] = defaultdict(float)
+        for position in self._voters:
+            for candidate in self._kind.candidates(pool.units[position].text):
+                self._votes[candidate] += self._relevance[position] ** 2
+        self._most_votes = max(self._votes.values(), default=0.0) or 1.0
+        self._snippets = [set(" ".join(source.loose).lower().split()) for source in pool.sources]
+        self._entries = self._entry_matches()
+
+    def shortlist(self) -> list[int]:
+        pool = self._pool
+        relevant_sources = {pool.texts[position].source for position in self._relevance}
+        positions = {near for position in self._most_relevant for near in (position, *pool.neighbours(position))}
+        leading = [
+            position
+            for position, unit in enumerate(pool.units)
+            if unit.number < _LEADING_UNITS and pool.texts[position].source in relevant_sources
+        ]
+        positions.update(sorted(leading, key=lambda position: pool.units[position].number)[:_SHORTLIST])
+        return sorted(positions | self._entries.keys())
+
+    def of(self, position: int) -> dict[str, float]:
+        unit = self._pool.units[position]
+        return {
+            **self._of_words(position),
+            **self._of_place(position),
+            **self._of_answers(position),
+            "is_question": unit.text.endswith(("?", "？")),
+            "length": log(min(unit.words, 75) / 35),
+            "entry": self._entries.get(position, 0.0),
+            "links": _link_share(unit.links, unit.words) ** 2,
+        }
+
+    def _of_words(self, position: int) -> dict[str, float]:
+        relevance = self._relevance
+        neighbours = self._pool.neighbours(position)
+        before = relevance.get(position - 1, 0.0) if position - 1 in neighbours else 0.0
+        after = relevance.get(position + 1, 0.0) if position + 1 in neighbours else 0.0
+        is_led_into = self._pool.units[position - 1].text.endswith((":", "：", "?", "？"))
+        covered = {term for near in (position, *neighbours) for term in self._words.terms.get(near, ())}
+        return {
+            "relevance": relevance.get(position, 0.0),
+            "relevance_before": before,
+            "relevance_after": after,
+            "answers_lead_in": before if is_led_into else 0.0,
+            "coverage": sum(self._words.weights[term] for term in sorted(covered)) / self._total_weight,
+        }
+
+    def _of_place(self, position: int) -> dict[str, float]:
+        pool = self._pool
+        unit, text = pool.units[position], pool.texts[position]
+        signals = {"search_rank": 1 / (1 + pool.source_of(position).rank)}
+        if text.is_loose:
+            return signals
+        signals["near_the_top"] = 1 / (1 + unit.number / 4)
+        signals["depth"] = log(1 + unit.number)
+        signals["opens_section"] = (
+            not pool.follows(position, position - 1) or pool.units[position - 1].path != unit.path
+        )
+        if snippet := self._snippets[text.source]:
+            signals["in_snippet"] = len(snippet.intersection(unit.text.lower().split())) / len(snippet)
+        return signals
+
+    def _of_answers(self, position: int) -> dict[str, float]:
+        candidates = self._kind.candidates(self._pool.units[position].text)
+        if not candidates:
+            return {}
+        own_vote = self._relevance[position] ** 2 if position in self._voters else 0.0
+        return {
+            "has_answer_kind": self._kind.is_asked_for,
+            "candidates": log(1 + min(len(candidates), 8)),
+            "agreement": (max(self._votes[each] for each in candidates) - own_vote) / self._most_votes,
+        }
+
+    def _entry_matches(self) -> Scores:
+        """The units of the entries that the question names. An entry's later units count for less and less."""
+        units = self._pool.units
+        matches: Scores = {}
+        for start in self._most_relevant:
+            first = units[start]
+            match = entry_match(first, self._question, self._words.weights) if first.defines else 0.0
+            position = start
+            while match > 0.1:
+                matches[position] = max(match, matches.get(position, 0.0))
+                position += 1
+                match *= 0.7
+                if not self._pool.follows(position, position - 1):
+                    break
+                if (units[position].path, units[position].term) != (first.path, first.term):
+                    break
+        return matches
+
+
+def _link_share(links: int, words: int) -> float:
+    return min(1.0, links * _WORDS_A_LINK / words)

@@ -42,12 +42,21 @@ _STOP_WORDS = frozenset(
         """,
     )
 )
+# What makes a Chinese or Japanese sentence a question, and its particles. They are rare in answers, and so would
+# count for much.
+_UNSPACED_STOP_WORDS = re.compile(
+    "为什么|是什么|有哪些|什么时候|什么|怎么样|怎么办|怎么|怎样|如何|哪些|哪里|哪个|多少|是否|请问|[的吗呢哪谁是]|ですか|ますか|とは"
+)
+_NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 2)}
 # A word of the question that is written as code: a flag, a dotted or underscored name, or a run of operators.
 _SYMBOL = re.compile(r"--?[^\W_][\w-]*|[$@%.]?\w+(?:(?:[._]+|::|->)\w+)+|[$@]\w+|__\w+|\w*[-+#$%&*/:;<=>?@^|~!\\]+")
-_PROSE_PUNCTUATION = re.compile(r"\w+[-:;?!/%*]+|[-:;?!/&]|[\d.]+")
+_PROSE_PUNCTUATION = re.compile(r"\w+[-:;?!/%*]+|[-:;?!/&]")
 # Each term is a pass over the text, so a pasted page must not become the question.
 _MOST_TERMS = 120
+_MOST_RUN_CHARS = 60
 _MOST_SYMBOLS = 10
+_MOST_CHARS = 4000
 
 
 @dataclass(frozen=True)
@@ -62,29 +71,25 @@ class Question:
     candidates: re.Pattern[str]
     # What it writes as code, to be matched exactly.
     symbols: tuple[str, ...]
+    # Strings that a text which answers it probably contains, once its letter case is folded.
+    clues: tuple[str, ...]
 
     @classmethod
     def parse(cls, text: str) -> "Question":
-        every_word = normalised(text.replace("\n", " ")).split()
+        text = " ".join(text[:_MOST_CHARS].split())
         symbols = tuple(dict.fromkeys(_symbols(text)))[:_MOST_SYMBOLS]
-        words = [word for word in every_word if word not in _STOP_WORDS]
+        words = _key_words(text)
         if not (words or symbols):
-            words = every_word
-        terms: list[str] = []
-        pieces: set[str] = set()
-        beginnings = set()
-        for word in words:
-            if len(terms) >= _MOST_TERMS:
-                break
-            if _RUN.match(word):
-                of_word = _pieces(word[: _MOST_TERMS // 2])
-                terms += of_word
-                pieces.update(of_word)
-            else:
-                terms.append(stem(word))
-                beginnings.update(_beginnings(word))
-        candidates = re.compile(f" ((?:{'|'.join(sorted(beginnings)) or '(?!)'})[^ \n]*)")
-        return cls(text, tuple(terms), frozenset(pieces), candidates, symbols)
+            words = normalised(text).split()
+        words = words[:_MOST_TERMS]
+        terms = tuple(_terms(words))[:_MOST_TERMS]
+        pieces = frozenset(filter(_RUN.match, terms))
+        spaced = [word for word in words if not _RUN.match(word)]
+        beginnings = "|".join(sorted(set(map(_beginning_pattern, spaced)))) or "(?!)"
+        candidates = re.compile(f" ((?:{beginnings})[^ \n]*)")
+        accented = [word for word in re.findall(r"\w+", _RUN.sub(" ", text.casefold())) if not word.isascii()]
+        clues = {*map(_beginning, spaced + accented[:_MOST_TERMS]), *pieces, *map(str.casefold, symbols)}
+        return cls(text, terms, pieces, candidates, symbols, tuple(sorted(clues)))
 
     def find_terms(self, text: str) -> Iterator[tuple[int, str]]:
         """The place and the term of each match in a normalised text, in which a space stands before every word."""
@@ -98,6 +103,11 @@ class Question:
             while place >= 0:
                 yield place, piece
                 place = text.find(piece, place + 1)
+
+
+def terms_of(text: str) -> list[str]:
+    """The terms that a text would have as a question."""
+    return list(_terms(_key_words(text)))
 
 
 def normalised(text: str) -> str:
@@ -114,6 +124,8 @@ def normalised(text: str) -> str:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """The word's stem, in the language that its script suggests."""
+    if word in _DIGITS:
+        return _DIGITS[word]
     for language, first, past in _ALPHABETS:
         if first <= word < past:
             # A stemmer is not thread-safe, and is cheap to make without its cache.
@@ -130,17 +142,36 @@ def symbol_pattern(symbol: str) -> re.Pattern[str]:
     return re.compile(f"{literal}(?<![{before}]{literal})(?![{after}])")
 
 
-def _beginnings(word: str) -> list[str]:
-    """Patterns for how the other forms of a word may start. A stemmer may change a stem's last letter."""
-    root = stem(word)
-    if _ARABIC.match(word):
-        # Arabic joins articles and prepositions to the front of a word.
-        return [f"[^ \n]{{0,4}}{re.escape(root[:2])}"]
-    shared = root
+def _key_words(text: str) -> list[str]:
+    return [word for word in _UNSPACED_STOP_WORDS.sub(" ", normalised(text)).split() if word not in _STOP_WORDS]
+
+
+def _terms(words: list[str]) -> Iterator[str]:
+    for word in words:
+        if _RUN.match(word):
+            yield from _pieces(word[:_MOST_RUN_CHARS])
+        else:
+            yield stem(word)
+
+
+def _beginning(word: str) -> str:
+    """What the other forms of a word start with. A stemmer may change a stem's last letter."""
+    shared = stem(word)
     while not word.startswith(shared):
         shared = shared[:-1]
-    beginning = shared[:-1] if len(shared) > 4 else shared
-    return [re.escape(beginning or word)]
+    if len(shared) > 4:
+        return shared[:-1]
+    return shared or word
+
+
+def _beginning_pattern(word: str) -> str:
+    for spelt, digits in _DIGITS.items():
+        if word in (spelt, digits):
+            return f"{spelt}|{digits}"
+    if _ARABIC.match(word):
+        # Arabic joins articles and prepositions to the front of a word.
+        return f"[^ \n]{{0,4}}{re.escape(stem(word)[:2])}"
+    return re.escape(_beginning(word))
 
 
 def _pieces(run: str) -> list[str]:

@@ -1,0 +1,118 @@
+"""Cutting each block of a text to size, in the way that suits its kind."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from searchport.passages.cutting import LINES, PROSE, Breaks, Size, cut, words_in
+from searchport.passages.links import Unlinked, unlink
+from searchport.passages.placement import Placed, is_label
+from searchport.passages.units import PARAGRAPH_BREAK, Unit, Wrapper
+
+_TRAILING_SPACES = re.compile(r"(?<![ \t])[ \t]++(?=\n)")
+_RULE_CELL = re.compile(r"[ \t]*+(:?)-++(:?)[ \t]*+")
+
+
+def pieces(placed: Iterable[Placed], size: Size) -> Iterator[Unit]:
+    """Units no larger than `size` with their wrappers, and no larger than a block. Headings are units too."""
+    previous_term = None
+    for each in placed:
+        term = Wrapper(each.term_offset, each.term) if each.term else None
+        opens_entry = term is not None and term != previous_term
+        previous_term = term
+        room = size.less(each.term) if term else size
+        if term and _is_cramped(room, size):
+            if opens_entry:
+                yield from _cut(Unlinked(term.opening), term.offset, each.path, size, PROSE)
+            term, room = None, size
+        for position, unit in enumerate(_block_pieces(each, room)):
+            unit.term = term
+            if opens_entry and position == 0:
+                unit.defines = each.term
+                if term:
+                    unit.offset = term.offset
+            yield unit
+
+
+def _block_pieces(placed: Placed, size: Size) -> Iterator[Unit]:
+    block = placed.block
+    if block.kind == "code":
+        yield from _code_pieces(placed, size)
+    elif block.kind == "table":
+        yield from _table_pieces(placed, size)
+    else:
+        for unit in _cut(unlink(block.text), block.offset, placed.path, size, PROSE):
+            unit.is_heading = block.kind == "heading"
+            if unit.offset == block.offset and not (unit.is_heading or placed.term) and is_label(unit.text):
+                unit.defines = unit.text
+            yield unit
+
+
+def _code_pieces(placed: Placed, size: Size) -> Iterator[Unit]:
+    """Code whole if it fits, or else its lines between repeated fences."""
+    block = placed.block
+    opening, _, code = block.text.partition("\n")
+    body, _, last_line = code.rpartition("\n")
+    if last_line.strip() == block.fence.strip():
+        code = body
+    room = size.less(f"{opening}\n{block.fence}")
+    if _is_cramped(room, size) or not code.strip():
+        yield from _cut(Unlinked(block.text), block.offset, placed.path, size, LINES)
+        return
+    if words_in(code) <= room.most:
+        room = Size(room.most, room.most)
+    frame = Wrapper(block.offset, opening.rstrip(), block.fence)
+    for position, unit in enumerate(_cut(Unlinked(code), block.offset + len(opening) + 1, placed.path, room, LINES)):
+        unit.frame = frame
+        if position == 0:
+            unit.offset = block.offset
+        yield unit
+
+
+def _table_pieces(placed: Placed, size: Size) -> Iterator[Unit]:
+    """Each row, with the header as its frame."""
+    block = placed.block
+    names, rule, *rows = block.text.split("\n")
+    offset = block.offset + len(names) + len(rule) + 2
+    if rows and not names.strip("| \t"):
+        # A table that marks no header most often has it in its first row.
+        names = rows.pop(0)
+        offset += len(names) + 1
+    header = unlink(names).text.rstrip() + "\n" + _RULE_CELL.sub(r"\1-\2", rule)
+    room = size.less(header)
+    if _is_cramped(room, size) or not rows:
+        yield from _cut(unlink(block.text), block.offset, placed.path, size, LINES)
+        return
+    frame = Wrapper(block.offset, header)
+    for row in rows:
+        for unit in _cut(unlink(row), offset, placed.path, Size(room.most, room.most), LINES, separator="\n"):
+            unit.frame = frame
+            yield unit
+        offset += len(row) + 1
+
+
+def _is_cramped(room: Size, whole: Size) -> bool:
+    """Whether a repeated wrapper would take up most of every unit."""
+    return room.most * 4 < whole.most
+
+
+def _cut(
+    source: Unlinked, offset: int, path: tuple[str, ...], size: Size, breaks: Breaks, separator: str = PARAGRAPH_BREAK
+) -> Iterator[Unit]:
+    words = words_in(source.text)
+    spans = [(0, len(source.text))] if words <= size.usual else cut(source.text, size, breaks)
+    for start, end in spans:
+        part = source.text[start:end]
+        text = part.rstrip()
+        if not text:
+            continue
+        if len(part) < len(source.text):
+            words = words_in(text)
+        yield Unit(
+            _TRAILING_SPACES.sub("", text) if " \n" in text else text,
+            offset + source.original_offset(start),
+            path,
+            words,
+            separator,
+            links=source.links_between(start, end) if source.places else 0,
+        )
+        separator = "\n" if "\n" in part[len(text) :] else part[len(text) :][:1]
