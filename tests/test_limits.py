@@ -10,8 +10,8 @@ import httpx
 import pytest
 
 from searchport.server.app import build_app
+from searchport.store.codec import encode
 from searchport.store.dynamodb import PART_BYTES, DynamoStore
-from searchport.store.protocol import encode
 from searchport.util.aws import Aws
 from tests.support import aws
 from tests.support.events import rpc

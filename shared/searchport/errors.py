@@ -19,6 +19,14 @@ class OutOfTime(SearchportError):
     """The call reached its deadline with nothing to show."""
 
 
+class InternalError(SearchportError):
+    """A fault in searchport itself. The message gives only its type, since its own words may quote anything."""
+
+    def __init__(self, cause: Exception) -> None:
+        kind = type(cause).__name__
+        super().__init__(f"searchport failed ({kind}). The owner's log has the details; other arguments may work")
+
+
 class StoreError(SearchportError):
     """The store did not answer."""
 

@@ -69,13 +69,19 @@ class Settings(BaseModel):
     )
     serper_cache_ttl_ms: int = Field(600_000, ge=0, description="How long a search is cached; 0 is off")
     serper_cache_max: int = Field(200, ge=0, description="Searches kept in process memory")
-    serper_timeout_ms: int = Field(10_000, ge=1, description="Time limit of one search request")
+    serper_timeout_ms: int | None = Field(
+        None,
+        ge=1,
+        description="Time limit of one search request. Unset: 10 s, or the rest of the call when nobody else is left",
+    )
     serper_retries: int = Field(2, ge=0, le=10, description="Retries when no other provider is left")
     serper_retry_base_ms: int = Field(500, ge=0, description="First retry's wait, before jitter; it then doubles")
     serper_link_resolution: Annotated[Literal["auto", "all", "none"], Lower] = Field(
         "auto", description="Default for `link_resolution`"
     )
-    serper_resolve_max_wait: int = Field(300, ge=1, le=3600, description="Seconds that a resolve job may go on")
+    serper_resolve_max_wait: int = Field(
+        300, ge=0, le=3600, description="Seconds that a resolve job may go on; 0 is one try"
+    )
 
     openrouter_model: str = Field("google/gemini-3.5-flash-lite", description="Research model on OpenRouter")
     gemini_model: str = Field("gemini-3.5-flash-lite", description="Research model on Gemini")
@@ -106,7 +112,7 @@ class Settings(BaseModel):
     serper_mcp_auth_token: str | None = Field(
         None, repr=False, description="A key that the server accepts as the owner's"
     )
-    serper_mcp_log_level: Annotated[Literal["debug", "info", "warn", "warning", "error"], Lower] = Field(
+    serper_mcp_log_level: Annotated[Literal["debug", "info", "warn", "warning", "error", "silent"], Lower] = Field(
         "info", description="Only `debug` logs queries"
     )
     search_tools: str = Field("", description="What `tools/list` shows when the URL has no `?tools=`")
@@ -157,8 +163,19 @@ class Settings(BaseModel):
         return None if self.aws_sam_local else self.search_table
 
     @property
+    def stack_name(self) -> str:
+        """The name of the stack that this process belongs to, or ""."""
+        return (self.search_secrets_path or "").rpartition("/")[2]
+
+    @property
+    def is_silent(self) -> bool:
+        return self.serper_mcp_log_level == "silent"
+
+    @property
     def log_level(self) -> str:
-        return "WARNING" if self.serper_mcp_log_level == "warn" else self.serper_mcp_log_level.upper()
+        """As `logging` names it. Nothing here logs at CRITICAL."""
+        level = self.serper_mcp_log_level
+        return {"warn": "WARNING", "silent": "CRITICAL"}.get(level, level.upper())
 
     def secret(self, name: str) -> str:
         """A provider's key, or "" when it is not set."""

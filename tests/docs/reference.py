@@ -2,13 +2,10 @@
 
 import re
 
-from searchport.access.prices import PRICES
-from searchport.providers.embeddings import Embedder
-from searchport.providers.models import MODELS
-from searchport.providers.registry import READERS, SEARCHERS
+from searchport.api.requests.base import specs
+from searchport.providers.registry import ADAPTERS, PRICES
 from searchport.settings import Settings
 from searchport.tools.catalog import DEFAULT
-from searchport.tools.fields import specs
 from tests.support.reference import ROOT
 
 
@@ -30,11 +27,11 @@ def values(schema):
 
 def arguments(tool):
     """Arguments that a tool takes just as `search` does are named, not described again."""
-    declared, searches = specs(tool.model), specs(DEFAULT[0].model)
+    declared, searches = specs(tool.request), specs(DEFAULT[0].request)
     shared = [name for name, spec in declared.items() if tool is not DEFAULT[0] and searches.get(name) is spec]
     rows = [
         (
-            f"**{code(name)}**" if name in tool.main.split() else code(name),
+            f"**{code(name)}**" if name in tool.listed else code(name),
             values(spec.schema),
             "required" if spec.required else code(spec.default),
             spec.help,
@@ -54,7 +51,7 @@ def blocks():
             code(kind.key_variable),
             code(kind.url_variable()),
         )
-        for kind in (*SEARCHERS, *READERS, *MODELS, Embedder)
+        for kind in ADAPTERS
         if kind.key_variable or kind.default_url or kind.switch() == kind.url_variable()
     ]
     return {tool.name: arguments(tool) for tool in DEFAULT} | {

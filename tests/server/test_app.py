@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from searchport import __version__
-from searchport.server.app import MAX_REQUEST_BYTES, build_app
+from searchport.server.app import build_app
+from searchport.server.rest import MAX_REQUEST_BYTES
 from tests.support.events import rpc
 from tests.support.front import bearer
 from tests.support.product import stored_text

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from searchport.api.client import Searchport
 from searchport.lambdas import endpoint, jobs
-from searchport.runtime import Runtime
 from searchport.server.app import build_app
 from searchport.store.sqlite import SqliteStore
 from tests.stress import sockets
@@ -61,7 +61,7 @@ class Run:
     def runtime(self, name, *, in_lambda):
         seed = f"{self.seed} {name}"
         store = FlakyStore(SqliteStore(self.folder, self.clock), seed, self.calm, _FAILING_SHARE)
-        return Runtime(
+        return Searchport(
             self.variables | (PATIENT if name.endswith("2") else {}),
             in_lambda=in_lambda,
             aws=FlakyAws(self.executions, seed, self.calm, _FAILING_SHARE),

@@ -6,19 +6,19 @@ from contextlib import suppress
 
 import httpx
 
+from searchport.api.requests.base import read_request
+from searchport.api.requests.jobs import ResolveRequest
+from searchport.api.requests.search import SearchRequest
 from searchport.errors import SearchportError
 from searchport.pages.fetch.guard import carries_secret, clean_url
 from searchport.providers.results import Result, extract
 from searchport.research.prompts import queries_in
 from searchport.search.fusion import fuse
-from searchport.tools.fields import read_arguments
-from searchport.tools.jobs import ResolveArguments
-from searchport.tools.replies import untrusted
-from searchport.tools.search_arguments import SearchArguments
 from searchport.util import urls
 from searchport.util.dates import Freshness, iso_date
 from searchport.util.locales import country_code, language
 from searchport.util.text import from_html, from_markdown, one_line, word_count
+from searchport.util.untrusted import framed
 from tests.support.web import article, body_of, chat
 
 MB = 1_000_000
@@ -60,8 +60,8 @@ def _repeated(read, pieces=_PIECES, before=""):
     return run
 
 
-def _argument(name, before="", model=SearchArguments):
-    return _repeated(lambda text: read_arguments(model, {name: text}), before=before)
+def _argument(name, before="", model=SearchRequest):
+    return _repeated(lambda text: read_request(model, {name: text}), before=before)
 
 
 def _namesakes(size):
@@ -75,8 +75,8 @@ PARSERS = {
     "providers": (MB, _argument("provider")),
     "a list of domains": (MB, _argument("include_domains")),
     "a list in brackets": (MB, _argument("include_domains", "[")),
-    "a list of links": (MB, _argument("links", model=ResolveArguments)),
-    "unknown arguments": (80_000, lambda n: read_arguments(SearchArguments, dict.fromkeys(map(str, range(n)), 1))),
+    "a list of links": (MB, _argument("links", model=ResolveRequest)),
+    "unknown arguments": (80_000, lambda n: read_request(SearchRequest, dict.fromkeys(map(str, range(n)), 1))),
     "tidying a path": (7900, _repeated(urls.tidy, _URL_PIECES, URL)),
     "tidying a host": (7900, _repeated(urls.tidy, _URL_PIECES, "https://")),
     "a canonical URL": (7900, _repeated(urls.canonical, _URL_PIECES, URL)),
@@ -89,7 +89,7 @@ PARSERS = {
     "languages": (500, _repeated(language)),
     "plain text": (
         MB // 5,
-        _repeated(lambda text: (one_line(text), from_html(text), word_count(text), untrusted(text))),
+        _repeated(lambda text: (one_line(text), from_html(text), word_count(text), framed(text))),
     ),
     "Markdown as text": (MB // 5, _repeated(from_markdown)),
     "a snippet": (3000, _repeated(extract)),

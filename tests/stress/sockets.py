@@ -8,7 +8,7 @@ from functools import partial
 
 import httpx
 
-from tests.support.web import ENGINES, PROVIDERS, PUBLIC_ADDRESS
+from tests.support.web import PROVIDERS, PUBLIC_ADDRESS
 
 # Longer than any call.
 _HANG_SECONDS = 30
@@ -16,7 +16,7 @@ _HANG_SECONDS = 30
 
 def serve(server, world):
     server.received = deque(maxlen=0)
-    server.answers = dict.fromkeys([*PROVIDERS, *ENGINES, "pages"], partial(_play, server, world))
+    server.answers = dict.fromkeys([*PROVIDERS, "pages"], partial(_play, server, world))
 
 
 def _play(server, world, request):

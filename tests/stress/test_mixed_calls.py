@@ -21,7 +21,7 @@ from tests.stress.stores import STALL_SECONDS, FlakyAws, FlakyStore
 from tests.stress.traffic import caps_for, issue_keys, settings
 from tests.stress.world import World
 from tests.support.virtual_time import clock
-from tests.support.web import ENGINES, PROVIDERS, body_of, goto, hang
+from tests.support.web import PROVIDERS, body_of, goto, hang
 
 PAGES = "http://site.example/pages"
 CALLS = 250
@@ -38,7 +38,7 @@ class Rig:
         random.seed(seed)
         self.calm, self.findings, self.caps = threading.Event(), Findings(), caps_for(CALLS)
         self.world, self.calls = World(seed, PAGES, self.calm), Calls(seed, PAGES, doomed_share=0.08)
-        for name in (*PROVIDERS, *ENGINES):
+        for name in PROVIDERS:
             web.on(f"{name.replace('_', '-')}.test", self.play)
         web.on("pages", self.play)
         self.owner = start().runtime

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-from searchport.runtime import Runtime
+from searchport.api.client import Searchport
 from searchport.util.clock import DAY
 from tests.stress import sockets
 from tests.stress.calls import CALLERS
@@ -61,7 +61,7 @@ def run_traffic(calls, seconds, at_once, seed, table=None):
         run = Run(
             seed, calls, at_once, started + seconds, -(started % DAY), server.url, Path(folder), variables, {}, *shared
         )
-        owner = Runtime(variables, clock=run.clock)
+        owner = Searchport(variables, clock=run.clock)
         run.keys = asyncio.run(issue_keys(owner, caps))
         sockets.serve(server, world := World(seed, f"{server.url}/pages", run.calm))
         findings = _run_processes(spawn, run)

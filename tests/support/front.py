@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from unittest.mock import patch
 
+from searchport.api.client import Searchport
 from searchport.errors import StoreError
 from searchport.lambdas.endpoint import handler_for
-from searchport.runtime import Runtime
 from tests.support.events import api_event, lambda_context, rpc
 from tests.support.web import BASE_URLS, Web, keys
 
@@ -53,7 +53,7 @@ class Front:
 
     def runtime(self):
         seams = {"clock": lambda: self.now, "transport": self.web.transport, "resolver": self.web.resolve}
-        return Runtime(self.variables, in_lambda=True, **seams)
+        return Searchport(self.variables, in_lambda=True, **seams)
 
     @property
     def warm(self):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support.web import ENGINES, PROVIDERS, article, serper_reply, tavily_reply
+from tests.support.web import PROVIDERS, article, serper_reply, tavily_reply
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Upstream(ThreadingHTTPServer):
 
     def variables(self):
         """Settings that send every provider here, and let `scrape` read `/pages/...`."""
-        urls = {f"{name.upper()}_BASE_URL": f"{self.url}/{name}" for name in PROVIDERS + ENGINES}
+        urls = {f"{name.upper()}_BASE_URL": f"{self.url}/{name}" for name in PROVIDERS}
         return urls | {"SEARCH_PRIVATE_HOSTS": "127.0.0.1"}
 
     def count(self, service):

@@ -5,8 +5,10 @@ import sqlite3
 import zlib
 from contextlib import closing
 
+from searchport.api.audience import Audience
+from searchport.api.client import Searchport
+from searchport.api.limits import MODEL_LIMIT
 from searchport.call import OWNER
-from searchport.runtime import Runtime
 from searchport.tools.catalog import menu
 from searchport.tools.invoke import invoke
 from tests.support.virtual_time import clock
@@ -16,7 +18,7 @@ from tests.support.web import BASE_URLS
 class Product:
     def __init__(self, web, folder, variables, **seams):
         variables = BASE_URLS | {"SEARCH_DATA_DIR": str(folder)} | variables
-        self.runtime = Runtime(
+        self.runtime = Searchport(
             variables, **{"clock": clock, "transport": web.transport, "resolver": web.resolve} | seams
         )
         self.caller, self.tools = OWNER, ""
@@ -24,7 +26,8 @@ class Product:
 
     async def call(self, name, /, **arguments):
         shown = menu(self.tools)
-        self.replies.append(output := await invoke(self.runtime, self.caller, shown.find(name), arguments, shown))
+        audience = Audience(self.caller, shown.names, MODEL_LIMIT)
+        self.replies.append(output := await invoke(self.runtime, shown.find(name), arguments, audience))
         return output
 
     async def text(self, name, /, **arguments):

@@ -5,16 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from searchport.api.requests.base import read_request, specs
+from searchport.api.requests.search import SearchManyRequest, SearchRequest
 from searchport.errors import BadInput
 from searchport.tools.catalog import TOOLS
-from searchport.tools.fields import read_arguments, specs
-from searchport.tools.search_arguments import SearchArguments
-from searchport.tools.search_many import ManyArguments
 from tests.support.product import links, notes
 
 
 def read(**raw):
-    return read_arguments(SearchArguments, {"query": "x"} | raw)
+    return read_request(SearchRequest, {"query": "x"} | raw)
 
 
 @pytest.mark.parametrize(
@@ -63,8 +62,8 @@ def test_a_query_is_never_decoded(query):
 
 
 def test_a_query_with_commas_is_one_query():
-    assert read_arguments(ManyArguments, {"queries": "Paris, France"})[0].queries == ("Paris, France",)
-    assert read_arguments(ManyArguments, {"queries": ["wrapped\nquery"]})[0].queries == ("wrapped query",)
+    assert read_request(SearchManyRequest, {"queries": "Paris, France"})[0].queries == ("Paris, France",)
+    assert read_request(SearchManyRequest, {"queries": ["wrapped\nquery"]})[0].queries == ("wrapped query",)
 
 
 @pytest.mark.parametrize(("given", "used"), [(101, 100), (1.5, 2), ("1e3", 100)])
@@ -145,11 +144,11 @@ anything = st.recursive(
 
 @given(st.sampled_from(sorted(TOOLS)), st.data())
 def test_any_json_is_read_or_refused_by_name(name, data):
-    model = TOOLS[name].model
+    model = TOOLS[name].request
     raw = data.draw(st.dictionaries(st.sampled_from(sorted(specs(model))), anything, max_size=3))
     needed = {each: "x" for each, spec in specs(model).items() if spec.required}
     try:
-        args, _ = read_arguments(model, needed | raw)
+        args, _ = read_request(model, needed | raw)
     except BadInput as error:
         assert str(error).startswith(tuple(raw))
     else:

@@ -4,7 +4,7 @@ import json
 import httpx
 import pytest
 
-from searchport.tools.search_arguments import auto_verbosity
+from searchport.api.verbosity import auto_verbosity
 from searchport.util.text import tokens
 from tests.support.product import links, notes
 from tests.support.reference import reference

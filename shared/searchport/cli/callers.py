@@ -1,98 +1,139 @@
-"""Calling a tool in this process or at a deployed endpoint, and following a job to its end."""
+"""Calling a tool, in this process or at a deployed endpoint, and following a job to its end."""
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import suppress
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 import click
 
-from searchport.call import OWNER
+from searchport.api.audience import Audience
+from searchport.api.client import Searchport
 from searchport.errors import BadInput, SearchportError
-from searchport.runtime import Runtime
-from searchport.tools.catalog import TOOLS, menu
+from searchport.tools.catalog import TOOLS
 from searchport.tools.invoke import invoke
-from searchport.tools.tool import Output
 from searchport.util.text import clip, one_line
 
-_POLL_FAILURES = 4
-CallTool = Callable[[str, Mapping[str, Any]], Awaitable[Output]]
+_MOST_POLL_FAILURES = 4
+_FIRST_WAIT_SECONDS = 0.25
+_LONGEST_WAIT_SECONDS = 2.0
+# API Gateway gives up after 30 s.
+_ENDPOINT_SECONDS = 35
 
 
-def local(runtime: Runtime) -> CallTool:
-    return lambda name, arguments: invoke(runtime, OWNER, TOOLS[name], arguments, menu(""))
+class Tools(ABC):
+    """The tools, wherever they run. A failure is raised, with the words of the tool's own reply."""
+
+    @abstractmethod
+    async def reply(self, name: str, arguments: Mapping[str, Any]) -> str:
+        """The reply in the form that `output_format` asks for. It is not cut to a model's limit."""
+
+    async def text(self, name: str, arguments: Mapping[str, Any]) -> str:
+        return await self.reply(name, {**arguments, "output_format": "text"})
+
+    async def json(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        return dict(json.loads(await self.reply(name, {**arguments, "output_format": "json"})))
 
 
-def remote(url: str, key: str | None) -> CallTool:
-    """The endpoint is stateless, so one POST is a whole call."""
-    import httpx
+class LocalTools(Tools):
+    """A job that runs here would end with the process, so a call that leaves one running waits for it."""
 
-    address = url if "://" in url else f"https://{url}"
-    if key and not (key.isascii() and key.isprintable()):
-        raise BadInput("the key holds a character that no key has; paste it again")
+    def __init__(self, client: Searchport) -> None:
+        self._client = client
 
-    async def call(name: str, arguments: Mapping[str, Any]) -> Output:
-        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+    async def reply(self, name: str, arguments: Mapping[str, Any]) -> str:
+        tool = TOOLS[name]
+        reply = await invoke(self._client, tool, arguments, Audience())
+        if not tool.starts_job and name != "get_job" and (job_id := getattr(reply.result, "job_id", "")):
+            await wait_for(self, job_id)
+            # With its links resolved, the same call is answered from the cache.
+            reply = await invoke(self._client, tool, {**arguments, "force_refresh": False}, Audience())
+        if reply.error:
+            raise _failure(reply.text, is_bad_input=isinstance(reply.error, BadInput))
+        return reply.text
+
+
+class RemoteTools(Tools):
+    """A deployed endpoint, through its REST routes. `url` may be its MCP address."""
+
+    def __init__(self, url: str, key: str | None) -> None:
+        if key and not (key.isascii() and key.isprintable()):
+            raise BadInput("the key holds a character that no key has; paste it again")
+        address = url if "://" in url else f"https://{url}"
+        self._base = address.partition("?")[0].rstrip("/").removesuffix("/mcp")
+        self._headers = {"X-API-Key": key} if key else {}
+
+    async def reply(self, name: str, arguments: Mapping[str, Any]) -> str:
+        import httpx
+
         try:
-            target = httpx.URL(address)
-            async with httpx.AsyncClient(timeout=35, headers={"X-API-Key": key} if key else {}) as client:
-                response = await client.post(target.copy_with(path="/mcp") if target.path == "/" else target, json=body)
+            async with httpx.AsyncClient(timeout=_ENDPOINT_SECONDS, headers=self._headers) as http:
+                response = await http.post(f"{self._base}/v1/{name}", json=arguments)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise SearchportError(f"the endpoint at --url did not answer ({type(error).__name__})") from None
-        if response.status_code == 401:
+        status = response.status_code
+        if status == 401:
             raise SearchportError("the endpoint refused the key; give one with --auth-token or SERPER_MCP_AUTH_TOKEN")
+        # Only our own routes send this header with a result, so another server's page is not taken for one.
+        if status == 200 and "x-content-type-options" in response.headers:
+            return response.text
         try:
-            result = response.json()["result"]
-            return Output(result["content"][0]["text"], is_error=bool(result.get("isError")))
-        except (ValueError, LookupError, TypeError):
+            body = response.json()
+            message = clip(one_line(body["error"]["message"]), 2000)
+        except (ValueError, LookupError, TypeError, AttributeError):
             said = "no tool result; `sam logs` has the cause for a stack"
-            with suppress(ValueError, LookupError, TypeError):
-                said = clip(one_line(response.json()["error"]["message"]), 300)
-            raise SearchportError(f"the endpoint answered HTTP {response.status_code}: {said}") from None
+            raise SearchportError(f"the endpoint answered HTTP {status}: {said}") from None
+        if "jsonrpc" in body:
+            raise SearchportError(f"the endpoint has no REST routes (HTTP {status}); check --url, or upgrade the stack")
+        raise _failure(message, is_bad_input=status in (400, 404))
 
-    return call
 
-
-async def wait_for(call: CallTool, job_id: str) -> dict[str, Any]:
+async def wait_for(tools: Tools, job_id: str) -> dict[str, Any]:
     """The ended job's JSON. Progress goes to stderr, and Ctrl-C cancels the job so that it spends no more."""
-    shown, seconds, failures = "", 0.25, 0
+    shown = ""
     try:
-        while True:
-            try:
-                job = as_job(
-                    await call("get_job", {"job_id": job_id, "wait_seconds": seconds, "output_format": "json"})
-                )
-            except SearchportError as error:
-                if (failures := failures + 1) == _POLL_FAILURES:
-                    raise SearchportError(f"{error} (job_id {job_id}; the same command joins it again)") from None
-                await asyncio.sleep(failures)
-                continue
-            if job["status"] != "working":
-                return job
-            seconds, failures = min(seconds * 1.3, 2), 0
-            if job["progress"] != shown:
+        async for job in _polls(tools, job_id):
+            if job["status"] == "working" and job["progress"] != shown:
                 shown = job["progress"]
                 click.secho(f"{one_line(shown)}…", err=True, dim=True)
     except asyncio.CancelledError:
-        await call("get_job", {"job_id": job_id, "cancel": True})
+        await tools.json("get_job", {"job_id": job_id, "cancel": True})
         raise
+    return job
 
 
-async def parts(call: CallTool, job: dict[str, Any]) -> AsyncIterator[tuple[int, dict[str, Any]]]:
-    """Each part of an ended job's result, with its offset."""
-    yield 0, job
-    while (offset := job["next_offset"]) is not None:
-        job = as_job(await call("get_job", {"job_id": job["job_id"], "offset": offset, "output_format": "json"}))
-        yield offset, job
+async def _polls(tools: Tools, job_id: str) -> AsyncIterator[dict[str, Any]]:
+    """The job as it stands, again and again until it has ended. A passing failure is tried again."""
+    seconds = _FIRST_WAIT_SECONDS
+    failures = 0
+    while True:
+        try:
+            job = await tools.json("get_job", {"job_id": job_id, "wait_seconds": seconds})
+        except SearchportError as error:
+            failures += 1
+            if failures == _MOST_POLL_FAILURES:
+                raise SearchportError(f"{error} (job_id {job_id}; the same command joins it again)") from None
+            await asyncio.sleep(failures)
+            continue
+        yield job
+        if job["status"] != "working":
+            return
+        failures = 0
+        seconds = min(seconds * 1.3, _LONGEST_WAIT_SECONDS)
+        # A wait can come back early.
+        await asyncio.sleep(0.05)
 
 
-def as_job(output: Output) -> dict[str, Any]:
-    # A failed job is an error reply too, but one in JSON.
-    if not output.text.startswith("{"):
-        raise failure(output)
-    return dict(json.loads(output.text))
+async def run_job(tools: Tools, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Starts a tool's job and gives its JSON once it has ended, with the notes on how the arguments were read."""
+    started = await tools.json(name, {**arguments, "wait_seconds": 0})
+    if started["status"] != "working":
+        return started
+    job = await wait_for(tools, started["job_id"])
+    # The last note of a working job only says how to wait for it.
+    return job | {"notes": list(dict.fromkeys([*started["notes"][:-1], *job["notes"]]))}
 
 
-def failure(output: Output) -> SearchportError:
-    return (BadInput if output.bad_input else SearchportError)(output.text)
+def _failure(message: str, *, is_bad_input: bool) -> SearchportError:
+    return BadInput(message) if is_bad_input else SearchportError(message)

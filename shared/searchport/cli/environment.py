@@ -1,56 +1,59 @@
-"""Where a command's settings come from, and running it against them."""
+"""Running a command against the settings of this machine."""
 
 import asyncio
 import logging
-import os
-from collections.abc import Awaitable, Callable, Mapping
+import signal
+import threading
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 import click
-import platformdirs
 
-from searchport.errors import BadInput
-from searchport.runtime import Runtime
+from searchport.api.client import Searchport
+from searchport.api.variables import config_file, local_variables
 from searchport.util.aws import Aws
+
+__all__ = ["config_file", "run", "variables"]
 
 T = TypeVar("T")
 
 
-def config_file() -> Path:
-    return platformdirs.user_config_path("searchport", appauthor=False) / ".env"
-
-
 def variables() -> dict[str, str]:
-    """The user's config file, then the environment, then `--env-file`. A later one wins.
-
-    A `.env` in the working folder is not read: clients start servers inside other people's repositories.
-    """
+    """The user's config file, then the environment, then `--env-file`. A later one wins."""
     named = click.get_current_context().meta.get("env_file")
-    sources = (_read(config_file()), os.environ, _read(Path(named)) if named else {})
-    return {name: value for source in sources for name, value in source.items() if value and value.strip()}
+    return local_variables(Path(named) if named else None)
 
 
-def _read(path: Path) -> Mapping[str, str | None]:
-    if not path.exists():
-        return {}
-    from dotenv import dotenv_values
+def run(work: Callable[[Searchport], Awaitable[T]], settings: Mapping[str, str], aws: Aws | None = None) -> T:
+    """Runs `work` with a client, which is closed however it ends, so that no job keeps its money."""
 
-    try:
-        return dotenv_values(path, encoding="utf-8-sig", interpolate=False)
-    except UnicodeError:
-        raise BadInput(f"{path} is not UTF-8; save it again in that encoding") from None
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read ({error.strerror})") from None
-
-
-def run(work: Callable[[Runtime], Awaitable[T]], settings: Mapping[str, str], aws: Aws | None = None) -> T:
-    async def managed() -> T:
-        runtime = Runtime(settings, aws=aws)
+    async def with_client() -> T:
+        client = Searchport(settings, aws=aws)
+        task = asyncio.ensure_future(work(client))
         try:
-            return await work(runtime)
+            with _cancelled_by_sigterm(task):
+                return await task
         finally:
-            await runtime.aclose()
+            await client.aclose()
 
     logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
-    return asyncio.run(managed())
+    try:
+        return asyncio.run(with_client())
+    except asyncio.CancelledError:
+        raise SystemExit(128 + signal.SIGTERM) from None
+
+
+@contextmanager
+def _cancelled_by_sigterm(task: "asyncio.Future[T]") -> Iterator[None]:
+    """Makes SIGTERM end the work as Ctrl-C does. By default it would end the process with nothing cleaned up."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    loop = asyncio.get_running_loop()
+    previous = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -26,7 +26,7 @@ def keys() -> None:
 @stack_options
 def create(name: str, daily_usd: float) -> None:
     """Create a key and print it. It is stored hashed, so it cannot be shown again."""
-    click.echo(administer(lambda runtime: runtime.keys.create(name, daily_usd)))
+    click.echo(administer(lambda client: client.keys.create(name, daily_usd)))
 
 
 @keys.command("list")
@@ -34,7 +34,7 @@ def create(name: str, daily_usd: float) -> None:
 @stack_options
 def list_keys(form: str) -> None:
     """List the keys by name."""
-    records = administer(lambda runtime: runtime.keys.records())
+    records = administer(lambda client: client.keys.records())
     rows = [{"name": r.name, "daily_usd": r.daily_usd, "created": r.created, "revoked": r.revoked} for r in records]
     print_rows(rows, form, f"There are no keys; `searchport keys create NAME{stack_words()}` makes one.")
 
@@ -45,7 +45,7 @@ def list_keys(form: str) -> None:
 @stack_options
 def cap(name: str, daily_usd: float) -> None:
     """Change a key's daily cap."""
-    administer(lambda runtime: runtime.keys.set_cap(name, daily_usd))
+    administer(lambda client: client.keys.set_cap(name, daily_usd))
     click.echo(f"The new cap applies within {TRUST_SECONDS} s.", err=True)
 
 
@@ -54,5 +54,5 @@ def cap(name: str, daily_usd: float) -> None:
 @stack_options
 def revoke(name: str) -> None:
     """Revoke a key, and every OAuth token that acts as it."""
-    administer(lambda runtime: runtime.keys.revoke(name))
+    administer(lambda client: client.keys.revoke(name))
     click.echo(f"Revoked. It stops working within {TRUST_SECONDS} s.", err=True)

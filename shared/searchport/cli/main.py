@@ -1,5 +1,6 @@
 """The `searchport` command. A subcommand's code is loaded only when it is used, so that `--help` is instant."""
 
+import sys
 from importlib import import_module
 
 import click
@@ -79,10 +80,39 @@ env_file_option = click.option(
 
 @click.group(
     cls=_Commands,
+    invoke_without_command=True,
+    subcommand_metavar="COMMAND [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog='Try: searchport search "rust async runtimes"',
 )
 @click.version_option(__version__, prog_name="searchport")
 @env_file_option
-def main() -> None:
-    """Web search, page reading and cited research for AI agents. It works with no account or key."""
+@click.option("--transport", type=click.Choice(["http", "stdio"], case_sensitive=False), hidden=True)
+@click.option("--host", hidden=True)
+@click.option("--port", type=click.IntRange(0, 65535), hidden=True)
+@click.option("--auth-token", hidden=True)
+@click.option("--api-key", hidden=True)
+@click.pass_context
+def main(ctx: click.Context, /, **options: object) -> None:
+    """Web search, page reading and cited research for AI agents. It works with no account or key.
+
+    Started by an MCP client with no command, it serves stdio.
+    """
+    if ctx.invoked_subcommand is None:
+        _serve_or_help(ctx, options)
+    elif given := [name for name, value in options.items() if value is not None]:
+        raise click.UsageError(f"--{given[0].replace('_', '-')} goes after the command")
+
+
+def _serve_or_help(ctx: click.Context, options: dict[str, object]) -> None:
+    """With no command it serves, since that is how clients are set up to start a stdio server."""
+    from searchport.cli.environment import variables
+    from searchport.cli.serving import serve
+
+    transport = options["transport"] or variables().get("SERPER_MCP_TRANSPORT")
+    if not transport and (options["host"] or options["port"] is not None):
+        transport = "http"
+    if not transport and sys.stdin.isatty():
+        click.echo(ctx.get_help(), err=True)
+        ctx.exit(2)
+    ctx.invoke(serve, **options | {"transport": transport or "stdio"})

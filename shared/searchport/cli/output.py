@@ -30,6 +30,11 @@ def print_reply(text: str, *, as_json: bool = False) -> None:
     click.echo(text if sys.stdout.isatty() else text.encode())
 
 
+def print_notes(notes: Sequence[str], last_line: str) -> None:
+    """What a command says when its result has gone to a file."""
+    click.echo(safe("\n".join([*(f"Note: {note}" for note in notes), last_line])), err=True)
+
+
 def _styled(text: str) -> Iterator[str]:
     width, lines = min(shutil.get_terminal_size().columns, 110), text.split("\n")
     in_page, is_listing = False, "search_id" in lines[-1]

@@ -1,151 +1,113 @@
-"""The commands that are tools. Their options come from the tools' own arguments."""
+"""The commands that are tools. None of them is cut to a model's limit."""
 
-import os
-import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from searchport.cli import callers
-from searchport.cli.environment import run, variables
-from searchport.cli.main import env_file_option
-from searchport.cli.output import print_reply
-from searchport.errors import BadInput, SearchportError
-from searchport.runtime import Runtime
+from searchport.cli.callers import run_job
+from searchport.cli.output import print_notes, print_reply
+from searchport.cli.tool_command import Invocation, joined_as, output_option, tool_command
+from searchport.errors import SearchportError
 from searchport.tools.catalog import TOOLS
-from searchport.tools.fields import Spec, read_arguments, specs
-from searchport.tools.replies import dumps
-from searchport.tools.tool import Tool
+from searchport.tools.render.common import dumps
 from searchport.util.text import safe
 
-_ALSO = {
-    "num_results": ["--limit", "-n"],
-    "output_format": ["--format"],
-    "snippets_only": ["--compact"],
-    "questions": ["--question", "-q"],
-    "type": ["-t"],
-}
+
+async def _print(run: Invocation) -> None:
+    form = "json" if run.as_json else "text"
+    print_reply(await run.tools.reply(run.tool.name, run.arguments | {"output_format": form}), as_json=run.as_json)
 
 
-class _Command(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # In a query, -word and -site:x are operators. With a space before them, click takes them for words.
-        return super().parse_args(ctx, [f" {each}" if re.match(r"-[^-][^\d]", each) else each for each in args])
+async def _scrape(run: Invocation) -> None:
+    path = run.options["output"]
+    if path is None:
+        await _print(run)
+        return
+    reply = await run.tools.json(run.tool.name, run.arguments)
+    if "status" in reply:
+        raise SearchportError(reply["notes"][0])
+    pages = reply.get("pages", [reply])
+    read = [await _to_the_end(run, page) for page in pages if "error" not in page]
+    failures = [f"not read: {page['url']} ({page['error']})" for page in pages if "error" in page]
+    if not read:
+        raise SearchportError("\n".join(failures))
+
+    if run.as_json:
+        _write(path, dumps(reply))
+    elif all("content" in page for page in read):
+        _write(path, "\n\n".join(_as_markdown(page, alone=len(pages) == 1) for page in read))
+    else:
+        # Passages and outlines have no form but the reply's. The pages are cached by now.
+        _write(path, await run.tools.text(run.tool.name, run.arguments | {"force_refresh": False}))
+    print_notes([*(note for page in read for note in page["notes"]), *failures], f"written to {path}")
+    if failures:
+        raise click.exceptions.Exit(1)
 
 
-def _option(name: str, spec: Spec) -> click.Option:
-    flags, help, kind = (
-        [f"--{name.replace('_', '-')}", *_ALSO.get(name, ())],
-        spec.help.replace("`", ""),
-        spec.schema["type"],
-    )
-    if kind == "boolean":
-        flags[0] += f"/--no-{flags[0][2:]}" if spec.default is not False else ""
-        return click.Option([*flags, name], is_flag=True, default=None, help=f"{help}.")
-    help += f": {spec.hint}" if "enum" in spec.schema else ""
-    help += f". Default: {spec.default}" if spec.default and not spec.required else ""
-    metavar = "N" if kind in ("integer", "number") else "TEXT"
-    return click.Option([*flags, name], multiple=kind == "array", metavar=metavar, help=f"{help}.")
+async def _to_the_end(run: Invocation, page: dict[str, Any]) -> dict[str, Any]:
+    """Adds the rest to a page that an endpoint gave in parts, which it does past 4 MB."""
+    has_own_limit = run.arguments.get("max_chars") or run.arguments.get("max_tokens")
+    while page.get("content") and page["next_offset"] and not has_own_limit:
+        again = {"url": page["url"], "urls": None, "offset": page["next_offset"], "force_refresh": False}
+        part = await run.tools.json(run.tool.name, run.arguments | again)
+        page |= {"content": page["content"] + part["content"], "next_offset": part["next_offset"]}
+        page["notes"] = part["notes"]
+    return page
 
 
-def _command(name: str, tool_name: str, positional: str = "", metavar: str = "", *more: click.Option) -> click.Command:
-    tool = TOOLS[tool_name]
-
-    def callback(
-        endpoint: str | None,
-        auth_token: str | None,
-        words: tuple[str, ...] = (),
-        output: str | None = None,
-        **options: Any,
-    ) -> None:
-        arguments = {name: list(value) if isinstance(value, tuple) else value for name, value in options.items()}
-        arguments = {name: value for name, value in arguments.items() if value not in (None, [])}
-        if words:
-            is_links = tool is TOOLS["resolve_links"] and "://" in words[0]
-            arguments["links" if is_links else positional] = " ".join(words)
-        run(lambda runtime: _use(runtime, tool, arguments, endpoint, auth_token, output), variables())
-
-    params: list[click.Parameter] = [click.Argument(["words"], nargs=-1, metavar=metavar)] if positional else []
-    params += [
-        _option(each, spec) for each, spec in specs(tool.model).items() if each not in (positional, "wait_seconds")
-    ]
-    params += [
-        *more,
-        click.Option(["--url", "endpoint"], help="Send the command to this deployed endpoint."),
-        click.Option(["--auth-token"], help="The key for --url. SERPER_MCP_AUTH_TOKEN keeps it out of shell history."),
-    ]
-    return env_file_option(_Command(name, params=params, callback=callback))
+def _as_markdown(page: dict[str, Any], *, alone: bool) -> str:
+    return str(page["content"]) if alone else f"<{page['url']}>\n\n{page['content']}"
 
 
-async def _use(
-    runtime: Runtime, tool: Tool, arguments: dict[str, Any], endpoint: str | None, key: str | None, path: str | None
-) -> None:
-    model: type[Any] = tool.model
-    as_json = read_arguments(model, arguments)[0].as_json
-    if not endpoint:
-        await runtime.services()
-    call = (
-        callers.remote(endpoint, key or runtime.settings.serper_mcp_auth_token) if endpoint else callers.local(runtime)
-    )
-    if tool.starts_job:
-        return await _job(call, tool, arguments, as_json, path)
-    output = await call(tool.name, arguments)
-    if output.job and output.job.working:
-        # The job would end with this process. Once it is done, the same call is answered from the cache.
-        await callers.wait_for(call, output.job.id)
-        output = await call(tool.name, arguments | {"force_refresh": False})
-    if output.is_error:
-        raise callers.failure(output)
-    return print_reply(output.text, as_json=as_json)
-
-
-async def _job(
-    call: callers.CallTool, tool: Tool, arguments: Mapping[str, Any], as_json: bool, path: str | None
-) -> None:
-    # Found out before the research is paid for.
-    if path and not os.access(Path(path).parent, os.W_OK):
-        raise BadInput(f"--output: cannot write in the folder {Path(path).parent}")
-    started = callers.as_job(await call(tool.name, {**arguments, "wait_seconds": 0, "output_format": "json"}))
-    job = await callers.wait_for(call, started["job_id"])
+async def _job(run: Invocation) -> None:
+    job = await run_job(run.tools, run.tool.name, run.arguments)
     if job["result"] is None:
-        if as_json:
+        if run.as_json:
             print_reply(dumps(job), as_json=True)
         raise SearchportError("\n".join([f"the job {job['status']}: {job['progress']}", *job["notes"]]))
-    parts = [part async for part in callers.parts(call, job)]
-    whole = _joined([each for _, each in parts])
-    if path:
-        Path(path).write_text(safe(dumps(whole) if as_json else whole["result"]["report"]) + "\n", encoding="utf-8")  # noqa: ASYNC240
-        notes = [f"Note: {note}" for note in whole["notes"]]
-        click.echo(safe("\n".join([*notes, f"{job['status']}: {job['progress']}; written to {path}"])), err=True)
-    elif as_json:
-        print_reply(dumps(whole), as_json=True)
+    if path := run.options.get("output"):
+        _write(path, dumps(job) if run.as_json else job["result"]["report"])
+        print_notes(job["notes"], f"{job['status']}: {job['progress']}; written to {path}")
+    elif run.as_json:
+        print_reply(dumps(job), as_json=True)
     else:
-        for offset, _ in parts:
-            print_reply((await call("get_job", {"job_id": job["job_id"], "offset": offset})).text)
+        print_reply(await run.tools.text("get_job", {"job_id": job["job_id"]}))
 
 
-def _joined(parts: list[dict[str, Any]]) -> dict[str, Any]:
-    result = dict(parts[0]["result"])
-    paged = next(name for name in ("report", "links", "results") if name in result)
-    for part in parts[1:]:
-        result[paged] = result[paged] + part["result"][paged]
-    return parts[-1] | {"result": result}
+def _write(path: Path, text: str) -> None:
+    path.write_text(safe(text) + "\n", encoding="utf-8")
 
 
-search = _command("search", "search", "query", "QUERY...")
-scrape = _command("scrape", "scrape", "url", "URL")
-rag = _command("rag", "search_rag_context", "query", "QUERY...")
-refine = _command("refine", "refine", "search_id", "SEARCH_ID")
-resolve = _command("resolve", "resolve_links", "search_id", "SEARCH_ID | LINK...")
-status = _command("status", "status")
-research = _command(
+def _page_addresses(words: Sequence[str]) -> dict[str, Any]:
+    return {"url": words[0]} if len(words) == 1 else {"urls": list(words)}
+
+
+def _search_id_or_links(words: Sequence[str]) -> dict[str, Any]:
+    return {"links" if "://" in words[0] else "search_id": " ".join(words)}
+
+
+search = tool_command("search", TOOLS["search"], _print, words=joined_as("query"), metavar="QUERY...")
+rag = tool_command("rag", TOOLS["search_rag_context"], _print, words=joined_as("query"), metavar="QUERY...")
+refine = tool_command("refine", TOOLS["refine"], _print, words=joined_as("search_id"), metavar="SEARCH_ID")
+status = tool_command("status", TOOLS["status"], _print)
+scrape = tool_command(
+    "scrape",
+    TOOLS["scrape"],
+    _scrape,
+    words=_page_addresses,
+    metavar="URL...",
+    options=[output_option("Write the whole page to this file, as Markdown.")],
+)
+resolve = tool_command(
+    "resolve", TOOLS["resolve_links"], _job, words=_search_id_or_links, metavar="SEARCH_ID | LINK..."
+)
+research = tool_command(
     "research",
-    "deep_research",
-    "query",
-    "QUESTION...",
-    click.Option(
-        ["--output", "-o"], type=click.Path(dir_okay=False, writable=True), help="Write the report to this file."
-    ),
+    TOOLS["deep_research"],
+    _job,
+    words=joined_as("query"),
+    metavar="QUESTION...",
+    options=[output_option("Write the report to this file.")],
 )

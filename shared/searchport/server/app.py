@@ -1,141 +1,159 @@
-"""The ASGI app: health, authentication, and the SDK's stateless transport behind them."""
+"""The ASGI app: the routes for MCP, REST, OAuth and health, and the checks that come before a tool."""
 
 import asyncio
 import logging
-import re
+from dataclasses import dataclass, field
 from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.server.transport_security import TransportSecuritySettings
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from searchport import __version__
+from searchport.api.client import Searchport
 from searchport.call import OWNER, Caller
 from searchport.errors import BadInput, StoreError
-from searchport.runtime import Runtime
+from searchport.server import rest
+from searchport.server.auth import Authenticator
 from searchport.server.mcp import build_server
-from searchport.server.site import OAUTH_PATHS, Site
+from searchport.server.openapi import openapi_document
+from searchport.server.site import OAUTH_PATHS
 from searchport.server.visitors import SCOPE_KEY, Visitor
+from searchport.store.protocol import StoreNeedsRepair
 from searchport.tools.catalog import menu
 from searchport.util import urls
 
-MAX_REQUEST_BYTES = 1_000_000
-# It may come twice: some clients add it to whatever was pasted.
-_BEARER = re.compile(r"^(?:bearer(?:\s+|$))+", re.IGNORECASE)
 _KEY_REQUIRED = "A working key is required, as `Authorization: Bearer KEY` or `X-API-Key: KEY`."
+_NOT_FOUND = "Not found. The MCP endpoint is POST /mcp, and /openapi.json lists the REST routes."
 _LOOPBACK = [urls.bracketed(host) + port for host in urls.LOOPBACK_HOSTS for port in ("", ":*")]
+_JSON_RPC_SERVER_ERROR = -32000
 
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class _Refusal(Exception):
+    """A request that is turned away before it reaches a tool."""
+
+    status: int
+    # The REST error code.
+    code: str
+    message: str
+    headers: dict[str, str] = field(default_factory=dict)
+
+    def response(self, path: str) -> Response:
+        if path.startswith(rest.PREFIX):
+            return rest.error_response(self.status, self.code, self.message, self.headers)
+        # The request's id is not known yet, and the protocol has no null id.
+        error = {"code": _JSON_RPC_SERVER_ERROR, "message": self.message}
+        return JSONResponse({"jsonrpc": "2.0", "error": error}, self.status, self.headers)
+
+
 class Endpoint:
-    def __init__(self, runtime: Runtime, loopback: bool) -> None:
-        self._runtime, self._loopback = runtime, loopback
-        self._server = build_server(runtime)
-        origins = [*runtime.settings.search_allowed_origins, *(f"http://{host}" for host in _LOOPBACK if loopback)]
-        # An open server checks Host, or a web page could reach it by DNS rebinding. Behind a key, any name will do.
-        self._security = {
-            is_open: TransportSecuritySettings(allowed_hosts=_LOOPBACK, allowed_origins=origins, validate_host=is_open)
-            for is_open in (True, False)
-        }
+    def __init__(self, client: Searchport, loopback: bool) -> None:
+        self._client = client
+        self._loopback = loopback
+        self._authenticator = Authenticator(client)
+        self._server = build_server(client)
+        self._origins = list(client.settings.search_allowed_origins)
+        if loopback:
+            self._origins += [f"http://{host}" for host in _LOOPBACK]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return
+        path = scope["path"]
         try:
-            app = await self._route(Request(scope))
+            app = await self._route(Request(scope, receive))
+        except _Refusal as refusal:
+            app = refusal.response(path)
         except BadInput as error:
-            app = _refusal(400, str(error))
+            app = _Refusal(400, "bad_input", str(error)).response(path)
+        except StoreNeedsRepair as error:
+            app = _Refusal(503, "store_failed", f"{error}.").response(path)
         except StoreError as error:
             log.error("a key could not be checked: %s", error)
-            app = _refusal(503, "The key could not be checked. Try again shortly.", {"Retry-After": "1"})
+            message = "The key could not be checked. Try again shortly."
+            app = _Refusal(503, "store_failed", message, {"Retry-After": "1"}).response(path)
         await app(scope, receive, send)
 
     async def _route(self, request: Request) -> ASGIApp:
         path = request.scope["path"].rstrip("/")
-        if path == "/health" and request.method in ("GET", "HEAD"):
-            return JSONResponse({"status": "ok", "version": __version__, "auth_required": not await self._is_open()})
+        is_read = request.method in ("GET", "HEAD")
         if path == "/mcp":
-            return await self._admit(request)
-        if self._runtime.settings.search_oauth and path in OAUTH_PATHS:
+            return await self._mcp(request)
+        if path.startswith(rest.PREFIX):
+            return await self._rest(request, path.removeprefix(rest.PREFIX))
+        if path == "/health" and is_read:
+            return JSONResponse({"status": "ok", "version": __version__, "auth_required": not await self._is_open()})
+        if path == "/openapi.json" and is_read:
+            return JSONResponse(openapi_document())
+        if self._client.settings.search_oauth and path in OAUTH_PATHS:
             from searchport.server.oauth.routes import oauth_app
 
-            return oauth_app(self._runtime, OAUTH_PATHS[path])
-        return _refusal(404, "Not found. The MCP endpoint is POST /mcp.")
+            return oauth_app(self._client, OAUTH_PATHS[path])
+        raise _Refusal(404, "not_found", _NOT_FOUND)
 
-    async def _admit(self, request: Request) -> ASGIApp:
-        arrived, is_open = asyncio.get_running_loop().time(), await self._is_open()
-        if (caller := OWNER if is_open else await self._caller(request)) is None:
-            return _refusal(401, _KEY_REQUIRED, self._challenge(request))
-        if request.method != "POST":
-            return _refusal(405, "This server is stateless and takes only POST.", {"Allow": "POST"})
+    async def _mcp(self, request: Request) -> ASGIApp:
+        arrived = asyncio.get_running_loop().time()
+        caller, security = await self._admit(request)
         tools = ",".join(request.query_params.getlist("tools")).strip(", ")
-        who = Visitor(caller, menu(tools or self._runtime.settings.search_tools), arrived)
-        request.scope[SCOPE_KEY], request.scope["headers"] = who, _mended(request.scope["headers"])
-        return lambda scope, receive, send: self._serve(self._security[is_open], scope, receive, send)
+        request.scope[SCOPE_KEY] = Visitor(caller, menu(tools or self._client.settings.search_tools), arrived)
+        request.scope["headers"] = _mended(request.scope["headers"])
+
+        async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+            # A manager runs only once and Lambda has no lifespan, so each request gets its own.
+            manager = StreamableHTTPSessionManager(
+                self._server,
+                json_response=True,
+                stateless=True,
+                security_settings=security,
+                max_request_body_size=rest.MAX_REQUEST_BYTES,
+            )
+            async with manager.run():
+                await manager.handle_request(scope, receive, send)
+
+        return serve
+
+    async def _rest(self, request: Request, tool_name: str) -> Response:
+        arrived = asyncio.get_running_loop().time()
+        caller, security = await self._admit(request)
+        if refused := await TransportSecurityMiddleware(security).validate_request(request):
+            raise _Refusal(refused.status_code, "forbidden", bytes(refused.body).decode())
+        return await rest.call_tool(self._client, request, tool_name, caller, arrived)
+
+    async def _admit(self, request: Request) -> tuple[Caller, TransportSecuritySettings]:
+        """Who is calling, and the rules for the request's Host and Origin headers."""
+        is_open = await self._is_open()
+        caller = OWNER if is_open else await self._authenticator.caller(request)
+        if caller is None:
+            raise _Refusal(401, "unauthorized", _KEY_REQUIRED, self._authenticator.challenge(request))
+        if request.method != "POST":
+            raise _Refusal(
+                405, "method_not_allowed", "This server is stateless and takes only POST.", {"Allow": "POST"}
+            )
+        # An open server checks Host, or a web page could reach it by DNS rebinding. Behind a key, any name will do.
+        security = TransportSecuritySettings(
+            allowed_hosts=_LOOPBACK, allowed_origins=self._origins, validate_host=is_open
+        )
+        return caller, security
 
     async def _is_open(self) -> bool:
-        return self._loopback and not await self._runtime.keys.any_issued()
-
-    async def _caller(self, request: Request) -> Caller | None:
-        for key in _offered_keys(request):
-            if caller := await self._runtime.keys.caller(key) or await self._signed_in(request, key):
-                return caller
-        return None
-
-    async def _signed_in(self, request: Request, token: str) -> Caller | None:
-        runtime = self._runtime
-        if not runtime.settings.search_oauth:
-            return None
-        from searchport.server.oauth.grants import Grants
-
-        grants = Grants(runtime.store, runtime.clock, runtime.keys, Site.of(request, runtime).resource)
-        grant = await grants.by_access_token(token)
-        return grant.caller if grant else None
-
-    def _challenge(self, request: Request) -> dict[str, str]:
-        """None without OAuth: some clients take any Bearer challenge as a sign that they can sign in."""
-        if not self._runtime.settings.search_oauth:
-            return {}
-        refused = ', error="invalid_token"' if _offered_keys(request) else ""
-        return {"WWW-Authenticate": Site.of(request, self._runtime).challenge + refused}
-
-    async def _serve(self, security: TransportSecuritySettings, scope: Scope, receive: Receive, send: Send) -> None:
-        # A manager runs only once and Lambda has no lifespan, so each request gets its own.
-        manager = StreamableHTTPSessionManager(
-            self._server,
-            json_response=True,
-            stateless=True,
-            security_settings=security,
-            max_request_body_size=MAX_REQUEST_BYTES,
-        )
-        async with manager.run():
-            await manager.handle_request(scope, receive, send)
+        return self._loopback and not await self._client.keys.any_issued()
 
 
-def build_app(runtime: Runtime, *, loopback: bool = False) -> ASGIApp:
+def build_app(client: Searchport, *, loopback: bool = False) -> ASGIApp:
     """`loopback` says that only this machine can connect, which is the one case in which no key may be needed."""
-    app: ASGIApp = Endpoint(runtime, loopback)
-    if origins := runtime.settings.search_allowed_origins:
+    app: ASGIApp = Endpoint(client, loopback)
+    if origins := client.settings.search_allowed_origins:
         app = CORSMiddleware(app, origins, ["GET", "POST"], ["*"], expose_headers=["WWW-Authenticate"])
     return app
-
-
-def _offered_keys(request: Request) -> list[str]:
-    values = (value for name, value in request.headers.raw if name in (b"authorization", b"x-api-key"))
-    keys = (_BEARER.sub("", value.decode(errors="replace").strip()) for value in values)
-    # Each may cost a store read, so no more are tried than the two headers can hold.
-    return [key for key in dict.fromkeys(keys) if key][:2]
 
 
 def _mended(headers: list[Any]) -> list[tuple[bytes, bytes]]:
     """Gateways pad header values, and some clients send no Accept. Every reply here is JSON whatever they ask."""
     kept = [(name, value.strip()) for name, value in headers if name != b"accept"]
     return [*kept, (b"accept", b"application/json, text/event-stream")]
-
-
-def _refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": {"code": -32000, "message": message}}, status, headers)

@@ -7,27 +7,30 @@ from mcp.server import CacheHint, Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from searchport import __version__
-from searchport.runtime import Runtime
-from searchport.server import mcp_tasks as tasks
-from searchport.server.visitors import result_of, visitor
+from searchport.api.client import Searchport
+from searchport.api.results.jobs import JobResult
+from searchport.server import mcp_tasks
+from searchport.server.visitors import tool_result, visitor_of
 from searchport.tools.invoke import invoke
 
 _HOUR = CacheHint(ttl_ms=3_600_000)
 
 
-def build_server(runtime: Runtime) -> Server[Any]:
+def build_server(client: Searchport) -> Server[Any]:
     async def list_tools(context: ServerRequestContext[Any], params: object) -> dict[str, Any]:
-        return {"tools": visitor(context, runtime).menu.listing, "resultType": "complete"}
+        return {"tools": visitor_of(context, client).menu.listing, "resultType": "complete"}
 
     async def call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> dict[str, Any]:
-        who = visitor(context, runtime)
-        if (tool := who.menu.find(params.name)) is None:
-            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are {', '.join(sorted(who.menu.names))}")
-        as_task = tool.starts_job and tasks.declared(context)
-        output = await invoke(
-            runtime, who.caller, tool, params.arguments or {}, who.menu, as_task=as_task, waited=who.waited
-        )
-        return tasks.created(output.job) if as_task and output.job else result_of(output)
+        visitor = visitor_of(context, client)
+        tool = visitor.menu.find(params.name)
+        if tool is None:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are {', '.join(sorted(visitor.menu.names))}")
+        as_task = tool.starts_job and mcp_tasks.is_declared(context)
+        audience = visitor.audience(follows_tasks=as_task)
+        reply = await invoke(client, tool, params.arguments or {}, audience, waited=visitor.waited)
+        if as_task and isinstance(reply.result, JobResult):
+            return mcp_tasks.created(reply.result)
+        return tool_result(reply)
 
     server: Server[Any] = Server(
         "searchport",
@@ -38,5 +41,5 @@ def build_server(runtime: Runtime) -> Server[Any]:
     )
     server.add_request_handler("tools/list", types.PaginatedRequestParams, list_tools)
     server.add_request_handler("tools/call", types.CallToolRequestParams, call_tool)
-    tasks.install(server, runtime)
+    mcp_tasks.install(server, client)
     return server

@@ -10,13 +10,15 @@ from mcp.shared.exceptions import MCPError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ConfigDict
 
-from searchport.jobs.records import CANCELLED, KEEP_SECONDS, Job
-from searchport.runtime import Runtime
-from searchport.server.visitors import result_of, visitor
+from searchport.api.audience import Audience
+from searchport.api.client import Searchport
+from searchport.api.requests.jobs import JobRequest
+from searchport.api.results.jobs import JobResult
+from searchport.errors import BadInput
+from searchport.jobs.records import CANCELLED, KEEP_SECONDS
+from searchport.server.visitors import tool_result, visitor_of
 from searchport.tools.invoke import invoke
-from searchport.tools.job_replies import job_reply
-from searchport.tools.jobs import GET_JOB, JobArguments
-from searchport.tools.tool import Output, ToolContext
+from searchport.tools.jobs import GET_JOB
 from searchport.util.clock import timestamp
 
 EXTENSION = "io.modelcontextprotocol/tasks"
@@ -32,50 +34,56 @@ class _Result(types.Result):
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
-def declared(context: ServerRequestContext[Any]) -> bool:
+def is_declared(context: ServerRequestContext[Any]) -> bool:
+    """Whether the client can follow a task. Only then may it be given one, and the SDK does not check."""
     capabilities = context.session.client_capabilities
-    modern = context.protocol_version in MODERN_PROTOCOL_VERSIONS
-    return modern and capabilities is not None and EXTENSION in (capabilities.extensions or {})
+    is_modern = context.protocol_version in MODERN_PROTOCOL_VERSIONS
+    return is_modern and capabilities is not None and EXTENSION in (capabilities.extensions or {})
 
 
-def created(job: Job) -> dict[str, Any]:
+def created(job: JobResult) -> dict[str, Any]:
     # Even a job that has ended is announced as working, since only `tasks/get` can carry its result.
     return _task(job) | {"resultType": "task", "status": "working"}
 
 
-def install(server: Server[Any], runtime: Runtime) -> None:
+def install(server: Server[Any], client: Searchport) -> None:
     server.extensions[EXTENSION] = {}
-    for name in ("get", "update", "cancel"):
-        server.add_method(
-            Method(f"tasks/{name}", _Params, _Result, name_param="taskId"), partial(_handle, runtime, name)
-        )
+    for verb in ("get", "update", "cancel"):
+        method = Method(f"tasks/{verb}", _Params, _Result, name_param="taskId")
+        server.add_method(method, partial(_handle, client, verb))
 
 
-async def _handle(runtime: Runtime, name: str, context: ServerRequestContext[Any], params: _Params) -> _Result:
-    if not declared(context):
+def _render_as_started(job: JobResult, request: JobRequest, audience: Audience) -> str:
+    """A task's result is that of the call that started it, so it comes in the form that that call asked for."""
+    form = "json" if job.started_as_json else "text"
+    return GET_JOB.render(job, replace(request, output_format=form), audience)
+
+
+_GET_TASK = replace(GET_JOB, render=_render_as_started)
+
+
+async def _handle(client: Searchport, verb: str, context: ServerRequestContext[Any], params: _Params) -> _Result:
+    if not is_declared(context):
         required: dict[str, Any] = {"requiredCapabilities": {"extensions": {EXTENSION: {}}}}
         raise MCPError(types.MISSING_REQUIRED_CLIENT_CAPABILITY, f"Declare {EXTENSION}, or call get_job", required)
-    who, arguments = visitor(context, runtime), {"job_id": params.task_id, "cancel": name == "cancel"}
-    output = await invoke(runtime, who.caller, replace(GET_JOB, run=_look), arguments, who.menu, waited=who.waited)
-    if output.job is None:
-        raise MCPError(types.INVALID_PARAMS if output.bad_input else types.INTERNAL_ERROR, output.text)
-    task = _task(output.job)
-    finished = {"result": result_of(output)} if task["status"] == "completed" else {}
-    return _Result.model_validate(task | finished if name == "get" else {})
+    visitor = visitor_of(context, client)
+    arguments = {"job_id": params.task_id, "wait_seconds": 0, "cancel": verb == "cancel"}
+    reply = await invoke(client, _GET_TASK, arguments, visitor.audience(), waited=visitor.waited)
+    if reply.error:
+        raise MCPError(types.INVALID_PARAMS if isinstance(reply.error, BadInput) else types.INTERNAL_ERROR, reply.text)
+    if verb != "get":
+        return _Result()
+    task = _task(reply.result)
+    if task["status"] == "completed":
+        task["result"] = tool_result(reply)
+    return _Result.model_validate(task)
 
 
-async def _look(use: ToolContext, args: JobArguments) -> Output:
-    """`get_job` with no wait, in the form that the job was asked for."""
-    jobs = use.services.jobs
-    job = await (jobs.cancel(use.call, args.job_id) if args.cancel else jobs.wait(use.call, args.job_id, 0))
-    return await job_reply(use, job, as_json=job.request["as_json"])
-
-
-def _task(job: Job) -> dict[str, Any]:
+def _task(job: JobResult) -> dict[str, Any]:
     # To the protocol, a job that failed is a completed task whose result is an error.
     status = job.status if job.working or job.status == CANCELLED else "completed"
     return {
-        "taskId": job.id,
+        "taskId": job.job_id,
         "status": status,
         "statusMessage": job.progress,
         "createdAt": timestamp(job.created),

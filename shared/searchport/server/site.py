@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from starlette.requests import Request
 
+from searchport.api.client import Searchport
 from searchport.errors import BadInput
-from searchport.runtime import Runtime
 
 RESOURCE_METADATA = "/.well-known/oauth-protected-resource"
 SERVER_METADATA = "/.well-known/oauth-authorization-server"
@@ -25,9 +25,9 @@ class Site:
     query: str
 
     @classmethod
-    def of(cls, request: Request, runtime: Runtime) -> "Site":
+    def of(cls, request: Request, client: Searchport) -> "Site":
         event = request.scope.get("aws.event")
-        if event and not runtime.settings.aws_sam_local:
+        if event and not client.settings.aws_sam_local:
             origin = _normal(f"https://{event['requestContext']['domainName']}")
         else:
             origin = _normal(f"{request.scope['scheme']}://{request.headers.get('host', '')}")

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from searchport.api.requests.base import specs
+from searchport.api.requests.fields import Spec
 from searchport.errors import BadInput
 from searchport.tools import chatgpt
-from searchport.tools.fields import Spec, specs
-from searchport.tools.jobs import DEEP_RESEARCH, GET_JOB, RESOLVE_LINKS
-from searchport.tools.rag import RAG
-from searchport.tools.refine import REFINE
+from searchport.tools.jobs import GET_JOB, RESOLVE_LINKS
+from searchport.tools.research import DEEP_RESEARCH
 from searchport.tools.scrape import SCRAPE
-from searchport.tools.search import SEARCH, TYPED
-from searchport.tools.search_many import SEARCH_MANY
+from searchport.tools.search import RAG, REFINE, SEARCH, SEARCH_MANY, TYPED
 from searchport.tools.status import STATUS
 from searchport.tools.tool import Tool
 
 DEFAULT = (SEARCH, SEARCH_MANY, REFINE, SCRAPE, RAG, RESOLVE_LINKS, DEEP_RESEARCH, GET_JOB, STATUS)
 TOOLS = {tool.name: tool for tool in (*DEFAULT, *TYPED, chatgpt.FETCH)}
+# Their upper bounds only guard against nonsense, so they are not worth a model's tokens.
+_UNBOUNDED = ("offset", "max_chars")
 
 
 @dataclass(frozen=True)
@@ -34,29 +35,45 @@ class Menu:
 
     @cached_property
     def listing(self) -> list[dict[str, Any]]:
-        return [self._described(tool) for tool in self.tools]
+        return [self._entry(tool) for tool in self.tools]
 
     def find(self, name: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.name == name), TOOLS.get(name))
 
-    def _described(self, tool: Tool) -> dict[str, Any]:
-        declared = specs(tool.model)
-        names = [*tool.main.split(), *(declared if self.every_argument else ())]
-        properties = {name: self._property(name, declared[name]) for name in names if name not in tool.fixed}
-        # Only `search` can do without a query, for reviews and lens.
-        required = [name for name in properties if declared[name].required or (name == "query" and tool.fixed)]
-        schema = {"type": "object", "properties": properties} | ({"required": required} if required else {})
-        described = {"name": tool.name, "description": tool.description, "inputSchema": schema}
-        described["annotations"] = dict(tool.annotations)
-        return described | ({"outputSchema": tool.output_schema} if tool.output_schema else {})
+    def _entry(self, tool: Tool) -> dict[str, Any]:
+        entry = {
+            "name": tool.name,
+            "description": tool.description,
+            "inputSchema": input_schema(tool, every_argument=self.every_argument),
+            "annotations": dict(tool.annotations),
+        }
+        if tool.output_schema:
+            entry["outputSchema"] = dict(tool.output_schema)
+        return entry
 
-    def _property(self, name: str, spec: Spec) -> dict[str, Any]:
-        description = spec.hint
-        if self.every_argument:
-            description = spec.help.replace("`", "") + (f": {spec.hint}" if "enum" in spec.schema else "")
-        # The upper bound of an offset only guards against nonsense.
-        schema = {word: value for word, value in spec.schema.items() if (name, word) != ("offset", "maximum")}
-        return schema | ({"description": description} if description else {})
+
+def input_schema(tool: Tool, *, every_argument: bool) -> dict[str, Any]:
+    """A tool's arguments as flat JSON Schema: the listed ones in few words, or all of them in full."""
+    declared = specs(tool.request)
+    names = [*tool.listed, *declared] if every_argument else tool.listed
+    properties = {
+        name: _property(name, declared[name], in_full=every_argument) for name in names if name not in tool.fixed
+    }
+    schema: dict[str, Any] = {"type": "object", "properties": properties}
+    # Only `search` itself can do without a query, for reviews and lens.
+    required = [name for name in properties if declared[name].required or (name == "query" and "type" in tool.fixed)]
+    if required:
+        schema["required"] = required
+    return schema
+
+
+def _property(name: str, spec: Spec, *, in_full: bool) -> dict[str, Any]:
+    schema = dict(spec.schema)
+    if name in _UNBOUNDED:
+        del schema["maximum"]
+    if description := spec.description if in_full else spec.hint:
+        schema["description"] = description
+    return schema
 
 
 @lru_cache(maxsize=32)

@@ -13,7 +13,7 @@ from pydantic import AnyUrl, InstanceOf
 from pydantic_core import from_json
 from starlette.requests import Request
 
-from searchport.runtime import Runtime
+from searchport.api.client import Searchport
 from searchport.server.oauth.grants import ACCESS_SECONDS, Consent, Grant, Grants
 from searchport.server.oauth.registrations import Registration, Registrations, may_redirect_to
 from searchport.server.site import Site
@@ -38,11 +38,11 @@ class Refresh(sdk.RefreshToken):
 class Provider(sdk.OAuthAuthorizationServerProvider[Code, Refresh, Access]):
     """It serves one request."""
 
-    def __init__(self, runtime: Runtime, request: Request) -> None:
-        self.site = Site.of(request, runtime)
-        self._keys, self._request = runtime.keys, request
-        self._clients = Registrations(runtime.store, runtime.clock)
-        self._grants = Grants(runtime.store, runtime.clock, runtime.keys, self.site.resource)
+    def __init__(self, searchport: Searchport, request: Request) -> None:
+        self.site = Site.of(request, searchport)
+        self._keys, self._request = searchport.keys, request
+        self._clients = Registrations(searchport.store, searchport.clock)
+        self._grants = Grants(searchport.store, searchport.clock, searchport.keys, self.site.resource)
 
     async def get_client(self, client_id: str) -> Registration | None:
         return await self._clients.find(client_id)

@@ -21,8 +21,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from searchport.api.client import Searchport
 from searchport.errors import BadInput, StoreError
-from searchport.runtime import Runtime
 from searchport.server.oauth import sign_in_page
 from searchport.server.oauth.provider import Authenticator, Provider
 from searchport.server.oauth.registrations import Registration, TooManyRegistrations
@@ -37,15 +37,15 @@ _UNKNOWN_CLIENT = (
 log = logging.getLogger(__name__)
 
 
-def oauth_app(runtime: Runtime, route: str) -> ASGIApp:
+def oauth_app(searchport: Searchport, route: str) -> ASGIApp:
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        response = await _respond(runtime, route, Request(scope, receive))
+        response = await _respond(searchport, route, Request(scope, receive))
         await response(scope, receive, send)
 
     return RequestBodyLimitMiddleware(app, MAX_BYTES)
 
 
-async def _respond(runtime: Runtime, route: str, request: Request) -> Response:
+async def _respond(searchport: Searchport, route: str, request: Request) -> Response:
     methods, handle = _ROUTES[route]
     # A person reads what /authorize says, and a program reads the rest.
     refuse = _refusal_page if route == "/authorize" else _refusal
@@ -54,7 +54,7 @@ async def _respond(runtime: Runtime, route: str, request: Request) -> Response:
     if request.headers.get("content-type", "").strip().lower().startswith("multipart/"):
         return refuse(415, "Send a form as application/x-www-form-urlencoded.", {})
     try:
-        return await handle(Provider(runtime, request), request)
+        return await handle(Provider(searchport, request), request)
     except (BadInput, MultiPartException) as error:
         return refuse(400, str(error), {})
     except TooManyRegistrations as error:

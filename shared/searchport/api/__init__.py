@@ -1,0 +1,1 @@
+"""The core under every interface: typed requests in, whole typed results out."""

@@ -1,0 +1,82 @@
+"""The step that every searching tool begins with: one search, with its links resolved as far as was asked."""
+
+from dataclasses import replace
+from typing import Any
+
+from searchport.api.context import ToolContext
+from searchport.api.links import start_resolving
+from searchport.api.listing import Listing
+from searchport.api.requests.filters import Filters
+from searchport.api.waiting import still_working_note
+from searchport.errors import NoAnswer, SearchportError
+from searchport.search.paging import Window
+from searchport.search.stored import StoredSearch
+
+# The reply confirms these, since a model cannot tell from the results whether they were applied.
+_CONFIRMED_FILTERS = ("country", "search_lang", "freshness")
+
+
+async def find(
+    context: ToolContext,
+    request: Filters[Any],
+    words: str,
+    count: int,
+    *,
+    reserve: float = 0.0,
+    for_evidence: bool = False,
+) -> Listing:
+    """One search, ready to show the page of `count` results that the request asks for.
+
+    `reserve` is the time to leave for whatever follows. `for_evidence` says that the results will be read.
+    """
+    services = context.services
+    resolution = request.link_resolution or services.settings.serper_link_resolution
+    window = Window.of_page(request.page, count)
+    query = replace(
+        request.to_query(words),
+        start=window.widened.offset,
+        count=window.widened.count,
+        resolve_links=resolution != "none",
+        for_evidence=for_evidence,
+    )
+    try:
+        hit = await services.searches.search(context.call, query, request.provider, fresh=request.force_refresh)
+    except NoAnswer as error:
+        if advice := services.selector.free_key_advice:
+            error.add_note(advice)
+        raise
+
+    search = hit.outcome
+    notes = request.unused()
+    job_id = ""
+    if resolution == "all" and search.goto_links:
+        try:
+            search, job_id = await _resolved(context, search, notes, reserve, as_json=request.as_json)
+        except SearchportError as error:
+            notes.append(f"the links were not resolved: {error}")
+
+    listing = Listing(search, window, cached=hit.cached)
+    listing.cost = hit.cost
+    listing.job_id = job_id
+    listing.notes = notes + listing.notes
+    for name in _CONFIRMED_FILTERS:
+        if (value := getattr(query, name)) and name not in search.unapplied:
+            listing.filters[name] = str(value)
+    return listing
+
+
+async def _resolved(
+    context: ToolContext, search: StoredSearch, notes: list[str], reserve: float, *, as_json: bool
+) -> tuple[StoredSearch, str]:
+    """The search with the links that could be resolved in time, and the id of the job if it is still working."""
+    services = context.services
+    job = await start_resolving(context, search.goto_links, search, as_json=as_json)
+    seconds = max(0.0, context.call.remaining() - reserve)
+    job = await services.jobs.wait(context.call, job.id, seconds, hopeful=True)
+    search = await services.searches.with_known_links(search)
+    if job.working:
+        notes.append(still_working_note(context, job))
+        return search, job.id
+    if search.goto_links:
+        notes.append(job.progress)
+    return search, ""

@@ -1,0 +1,166 @@
+"""The passages of some pages that answer `questions`, and those that hold the strings of `find`."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from searchport.api.context import ToolContext
+from searchport.api.requests.scrape import ScrapeRequest
+from searchport.api.results.base import ECHO_CHARS, tidy_notes
+from searchport.api.results.pages import Answer, Match, PageResult
+from searchport.api.scrape.opened import OpenedPage
+from searchport.api.scrape.room import largest_fitting, rough_text
+from searchport.evidence.sources import page_source
+from searchport.pages.find import Excerpt, Finder
+from searchport.passages.chunks import passage_at
+from searchport.passages.tokens import estimate_tokens
+from searchport.passages.types import Passage, Source
+from searchport.util.text import clip, counted
+
+_OUTSIDE = "Outside the main content"
+_LEAST_TOKENS = 40
+# Looking through more than this would hold up other calls.
+_CHARS_ON_THE_LOOP = 200_000
+
+
+@dataclass(frozen=True)
+class _Placed:
+    """A passage, and where in the results it belongs."""
+
+    page: int
+    # "answers" or "matches", and the number of the question or string.
+    field: str
+    index: int
+    # Its place among the passages for that question or string, best first.
+    rank: int
+    passage: Passage
+
+
+async def with_passages(
+    context: ToolContext, request: ScrapeRequest, pages: list[OpenedPage], results: list[PageResult]
+) -> list[PageResult]:
+    sources = [page_source(opened.page) for opened in pages]
+    placed: list[_Placed] = []
+    results = list(results)
+    for number, (opened, source) in enumerate(zip(pages, sources, strict=True)):
+        if len(source.markdown) > _CHARS_ON_THE_LOOP:
+            fields, found = await asyncio.to_thread(_look_through, request, opened, source, number)
+        else:
+            fields, found = _look_through(request, opened, source, number)
+        results[number] = results[number].model_copy(update=fields)
+        placed += found
+    if request.questions:
+        placed += await _ranked(context, request, sources, results)
+
+    # Every question and string gets its best passage before any gets its second.
+    in_turn = sorted(placed, key=lambda each: each.rank)
+    if request.max_chars:
+        in_turn = _within(in_turn, request.max_chars)
+
+    def build(count: int) -> list[PageResult]:
+        return _filled(results, placed, in_turn[:count])
+
+    return build(largest_fitting(context, request, build, len(in_turn), least=1))
+
+
+def _look_through(
+    request: ScrapeRequest, opened: OpenedPage, source: Source, number: int
+) -> tuple[dict[str, list[Answer] | list[Match]], list[_Placed]]:
+    """A page's answers and matches, still without their passages, and the passages for its matches."""
+    document = opened.page.document
+    fields: dict[str, list[Answer] | list[Match]] = {}
+    placed = []
+    if request.questions:
+        # It compiles many patterns, which a plain search should not wait for.
+        from searchport.citations.verify.page import not_on_page
+
+        stated = " ".join(vars(document.metadata).values())
+        lacking = not_on_page(request.questions, f"{document.title}\n{stated}\n{document.markdown}\n{document.trimmed}")
+        fields["answers"] = [
+            Answer(question=clip(question, ECHO_CHARS), passages=[], not_on_page=absent)
+            for question, absent in zip(request.questions, lacking, strict=True)
+        ]
+    if request.find:
+        finder = Finder(document, opened.outline)
+        matches = []
+        for index, wanted in enumerate(request.find):
+            findings = finder.find(wanted, request.max_passages)
+            matches.append(Match(find=clip(wanted, ECHO_CHARS), count=findings.count, passages=[]))
+            for rank, excerpt in enumerate(findings.excerpts):
+                placed.append(_Placed(number, "matches", index, rank, _excerpt_passage(opened, source, excerpt)))
+        fields["matches"] = matches
+    return fields, placed
+
+
+def _excerpt_passage(opened: OpenedPage, source: Source, excerpt: Excerpt) -> Passage:
+    if not excerpt.trimmed:
+        return passage_at(source, excerpt.start, excerpt.end, opened.outline.path_at(excerpt.start))
+    outside = Source(source.url, markdown=opened.page.document.trimmed)
+    return replace(passage_at(outside, excerpt.start, excerpt.end, (_OUTSIDE,)), offset=None)
+
+
+async def _ranked(
+    context: ToolContext, request: ScrapeRequest, sources: list[Source], results: list[PageResult]
+) -> list[_Placed]:
+    """Each question's passages, ranked across all the pages."""
+    ranker = context.services.ranker
+    questions = list(request.questions)
+    # Two addresses can lead to one page.
+    page_numbers = {source.url: number for number, source in reversed(list(enumerate(sources)))}
+    distinct = [sources[number] for number in sorted(page_numbers.values())]
+    if request.max_tokens:
+        budget = max(request.max_tokens - estimate_tokens(rough_text(context, results)), _LEAST_TOKENS)
+        answers = await ranker.fill_each(context.call, distinct, questions, max_tokens=budget)
+    else:
+        answers = await ranker.top(
+            context.call, distinct, questions, count=request.max_passages, max_words=request.max_chunk_words
+        )
+    context.notes += answers.notes
+
+    placed = []
+    for index, quoted in enumerate(answers.by_question):
+        found = [(page_numbers[source.url], passage) for source in quoted for passage in source.passages]
+        scores = sorted((passage.score for _, passage in found), reverse=True)
+        placed += [_Placed(page, "answers", index, scores.index(passage.score), passage) for page, passage in found]
+    return placed
+
+
+def _within(in_turn: list[_Placed], max_chars: int) -> list[_Placed]:
+    """The leading passages whose text stays within `max_chars`. One that serves two questions counts once."""
+    sizes: dict[tuple[int, str], int] = {}
+    for count, each in enumerate(in_turn):
+        sizes[each.page, each.passage.id] = len(each.passage.text)
+        if sum(sizes.values()) > max_chars:
+            clipped = replace(each.passage, text=clip(each.passage.text, max_chars))
+            return in_turn[:count] or [replace(each, passage=clipped)]
+    return in_turn
+
+
+def _filled(results: list[PageResult], placed: list[_Placed], kept: list[_Placed]) -> list[PageResult]:
+    """The results with the kept passages in them, in the order in which they were ranked or stand in the page."""
+    order = {(each.page, each.field, each.index, each.passage.id): at for at, each in enumerate(placed)}
+    passages: dict[tuple[int, str, int], list[Passage]] = {}
+    for each in sorted(kept, key=lambda each: order[each.page, each.field, each.index, each.passage.id]):
+        passages.setdefault((each.page, each.field, each.index), []).append(each.passage)
+
+    wanted = {(each.page, each.field, each.index) for each in placed}
+    filled = []
+    for number, result in enumerate(results):
+        update: dict[str, object] = {}
+        for field in ("answers", "matches"):
+            if entries := getattr(result, field):
+                update[field] = [
+                    _with_passages(entry, passages.get((number, field, index), []), (number, field, index) in wanted)
+                    for index, entry in enumerate(entries)
+                ]
+        if left_out := sum(each.page == number for each in placed) - sum(each.page == number for each in kept):
+            note = f"{counted(left_out, 'passage')} did not fit; ask for less at once, or raise max_chars or max_tokens"
+            update["notes"] = tidy_notes(result.notes, [note])
+        filled.append(result.model_copy(update=update))
+    return filled
+
+
+def _with_passages(entry: Answer | Match, passages: list[Passage], had_any: bool) -> Answer | Match:
+    update: dict[str, object] = {"passages": passages}
+    if isinstance(entry, Answer):
+        update["left_out"] = had_any and not passages
+    return entry.model_copy(update=update)

@@ -1,0 +1,141 @@
+"""Finding an exact string in a page, as a browser's find does."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import islice
+
+from searchport.pages.document import Document
+from searchport.pages.outline import Outline, Place, defines, is_whole
+
+# Stands in for a link's target, so that the target is skipped and every offset stays as it is.
+_BLANK = "\0"
+_LINK_TARGET = re.compile(r"\]\((?:https?://|mailto:)[^()\s]*+(?:\([^()\s]*+\)[^()\s]*+){0,3}\)")
+_MARKS = "*`\\~[^" + _BLANK
+# A keyboard has only the first of each.
+_LOOKALIKES = ("'’‘ʼ", '"“”„', "-‐‑–—−")
+# Only this many matches are weighed for showing, which bounds the work for a string such as "e".
+_MOST_WEIGHED = 2000
+_CONTEXT_CHARS = 140
+_FOLLOWING_CHARS = 700
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A match with the text round it: a stretch of the page's Markdown or, with `trimmed`, of what was left out."""
+
+    start: int
+    end: int
+    trimmed: bool = False
+
+
+@dataclass(frozen=True)
+class Findings:
+    count: int
+    # The most telling first: the string's own entry or heading, then whole words, then the rest in page order.
+    excerpts: list[Excerpt]
+
+
+class Finder:
+    def __init__(self, document: Document, outline: Outline) -> None:
+        self._outline = outline
+        self._markdown = document.markdown
+        self._shown = _LINK_TARGET.sub(lambda target: _BLANK * len(target[0]), document.markdown)
+        self._trimmed = document.trimmed
+
+    def find(self, wanted: str, most: int) -> Findings:
+        """The matches for the strictest reading of the string that has any."""
+        wanted = unicodedata.normalize("NFC", wanted)
+        attempts = [
+            (_pattern(wanted, any_spacing=False), self._shown),
+            # The string may have been copied with its Markdown, or be a link's target.
+            (_pattern(wanted, any_spacing=False), self._markdown),
+            (_pattern(re.sub(r"[*`\\~]", "", wanted).strip("# ") or wanted, any_spacing=True), self._shown),
+        ]
+        for pattern, text in attempts:
+            count = sum(1 for each in (text, self._trimmed) for _ in pattern.finditer(each))
+            if count:
+                return Findings(count, self._excerpts(pattern, text, wanted, most))
+        return Findings(0, [])
+
+    def _excerpts(self, pattern: re.Pattern[str], text: str, wanted: str, most: int) -> list[Excerpt]:
+        weighed = [self._weighed(match, wanted) for match in islice(pattern.finditer(text), _MOST_WEIGHED)]
+        candidates = [excerpt for _, excerpt in sorted(weighed, key=lambda pair: pair[0])]
+        for match in islice(pattern.finditer(self._trimmed), _MOST_WEIGHED):
+            candidates.append(Excerpt(*_context(self._trimmed, match), trimmed=True))
+
+        chosen: list[Excerpt] = []
+        for excerpt in candidates:
+            if len(chosen) == most:
+                break
+            if not any(_overlap(excerpt, other) for other in chosen):
+                chosen.append(excerpt)
+        return chosen
+
+    def _weighed(self, match: re.Match[str], wanted: str) -> tuple[tuple[int, ...], Excerpt]:
+        """A match's excerpt, and a key by which the most telling sorts first."""
+        text = match.string
+        is_part_of_a_word = not is_whole(text, match)
+        differs_in_case = match[0] != wanted and match[0].casefold() == wanted.casefold()
+        # A heading or a term is a short line, so there is no need to look far back.
+        nearby = max(0, match.start() - 1000)
+        place = self._outline.starting_at(text.rfind("\n", nearby, match.start()) + 1 or nearby)
+        if place is None:
+            return (2, is_part_of_a_word, differs_in_case), Excerpt(*_context(text, match))
+        excerpt = Excerpt(place.start, self._opening_end(place, match.end()))
+        if defines(place.title, match.re):
+            # A term that begins with the string is likelier to be its entry than one that only ends with it.
+            starts_elsewhere = not match.re.match(place.title)
+            return (0, differs_in_case, place.level > 0, starts_elsewhere, len(place.title.partition("(")[0])), excerpt
+        return (2 if is_part_of_a_word else 1, is_part_of_a_word, differs_in_case), excerpt
+
+    def _opening_end(self, place: Place, at_least: int) -> int:
+        """Where the first paragraphs of a section or an entry end."""
+        limit = at_least + _FOLLOWING_CHARS
+        if place.end <= limit:
+            return max(place.end, at_least)
+        paragraph = self._shown.rfind("\n\n", at_least + _FOLLOWING_CHARS // 2, limit)
+        return paragraph if paragraph > 0 else _word_boundary(self._shown, limit)
+
+
+def _pattern(wanted: str, *, any_spacing: bool) -> re.Pattern[str]:
+    """The string's characters in order, with Markdown's marks allowed between them."""
+    pieces: list[str] = []
+    for word in wanted.split():
+        for position, character in enumerate(word):
+            spellings = next((group for group in _LOOKALIKES if character in group), character)
+            skipped = re.escape(_MARKS.replace(character, ""))
+            if any_spacing or position == 0:
+                skipped += r"\s"
+            if pieces:
+                # A space in the string needs some gap in the page, unless spacing is being ignored.
+                pieces.append(f"[{skipped}]++" if position == 0 and not any_spacing else f"[{skipped}]*+")
+            pieces.append(f"[{re.escape(spellings)}]")
+    return re.compile("".join(pieces), re.IGNORECASE)
+
+
+def _context(text: str, match: re.Match[str]) -> tuple[int, int]:
+    """The sentence or line that holds a match, or as much of it as is near."""
+    earliest = max(0, match.start() - _CONTEXT_CHARS)
+    start = text.rfind("\n", earliest, match.start()) + 1
+    if not start and earliest:
+        sentence = _SENTENCE_END.search(text, earliest, match.start())
+        start = sentence.end() if sentence else min(_word_boundary(text, earliest), match.start())
+
+    latest = min(len(text), match.end() + _CONTEXT_CHARS)
+    end = text.find("\n", match.end(), latest)
+    if end < 0:
+        sentences = list(_SENTENCE_END.finditer(text, match.end(), latest))
+        end = sentences[-1].end() if sentences and latest < len(text) else _word_boundary(text, latest)
+    return start, end
+
+
+def _word_boundary(text: str, offset: int) -> int:
+    """The next break between words, so that no word or link target is cut. Text without spaces is cut anywhere."""
+    rest_of_word = re.compile(rf"[!-~{_BLANK}]{{0,300}}").match(text, offset)
+    return rest_of_word.end() if rest_of_word else offset
+
+
+def _overlap(one: Excerpt, other: Excerpt) -> bool:
+    return one.trimmed == other.trimmed and one.start < other.end and other.start < one.end

@@ -1,0 +1,131 @@
+"""The reply of `scrape`. The core has already chosen the part of each page that fits."""
+
+from collections.abc import Iterator
+
+from searchport.api.audience import Audience
+from searchport.api.requests.scrape import ScrapeRequest
+from searchport.api.results.pages import (
+    Answer,
+    FailedPage,
+    Match,
+    OutlineEntry,
+    PageMetadata,
+    PageResult,
+    PageResults,
+    PendingPage,
+)
+from searchport.tools.render.common import note_lines, usd
+from searchport.tools.render.passages import framed_passages
+from searchport.util.text import counted
+from searchport.util.untrusted import framed
+
+_NO_MATCH = "No passage matches. Reword it, or read the page without questions."
+
+
+def render_scraped(result: PageResult | PageResults | PendingPage, request: ScrapeRequest, audience: Audience) -> str:
+    if request.as_json:
+        return result.model_dump_json()
+    if isinstance(result, PendingPage):
+        return f"{result.notes[0]}."
+    if isinstance(result, PageResult):
+        return _page_text(result, alone=True)
+    return "\n\n".join([*map(_one_of_many, result.pages), *note_lines(result.notes)])
+
+
+def _one_of_many(page: PageResult | FailedPage) -> str:
+    if isinstance(page, FailedPage):
+        return f"Not read: {page.url} ({page.error})"
+    return _page_text(page, alone=False)
+
+
+def _page_text(page: PageResult, *, alone: bool) -> str:
+    lines = [f"Title: {page.title}"] if page.title else []
+    lines.append(page.url)
+    lines += _metadata(page.metadata)
+    if page.outline:
+        lines.append(framed("\n".join(map(_outline_line, page.outline))))
+    if page.content is not None:
+        lines.append(framed(page.content))
+    lines += _answers(page, alone=alone)
+    for match in page.matches or ():
+        lines += _match(match, page.title)
+    lines += _lists(page)
+    return "\n".join([*lines, *note_lines(page.notes), _footer(page)])
+
+
+def _metadata(metadata: PageMetadata) -> list[str]:
+    """One short line. The description is left to JSON, since it mostly repeats the page."""
+    stated = [f"{name} {value}" for name, value in metadata if value and name != "description"]
+    return [f"The page states: {', '.join(stated)}"] if stated else []
+
+
+def _outline_line(entry: OutlineEntry) -> str:
+    # An anchor is the surer way to name a section. A page without any has only offsets to tell namesakes apart.
+    where = f"#{entry.anchor}" if entry.anchor else f"offset={entry.offset}"
+    return f"{'#' * entry.level or '-'} {entry.title} ({where})"
+
+
+def _answers(page: PageResult, *, alone: bool) -> Iterator[str]:
+    answers = page.answers or []
+    shown: set[str] = set()
+    for answer in answers:
+        # Among several pages, most have nothing for most questions, and saying so each time would cost more.
+        if not alone and not answer.passages:
+            continue
+        if len(answers) > 1:
+            yield f"Question: {answer.question}"
+        yield from _answer(answer, page, shown)
+    if answers and not alone and not shown:
+        yield "No passage chosen."
+
+
+def _answer(answer: Answer, page: PageResult, shown: set[str]) -> Iterator[str]:
+    """A passage that answers several questions is written out only once. `shown` has those that already were."""
+    new = [passage for passage in answer.passages if passage.id not in shown]
+    shown.update(passage.id for passage in new)
+    if new:
+        yield framed_passages(new, page.title)
+    if repeats := len(answer.passages) - len(new):
+        yield f"See also {counted(repeats, 'passage')} above."
+    if not answer.passages:
+        yield "Its passages did not fit." if answer.left_out else _NO_MATCH
+    if answer.not_on_page:
+        yield f"Not on the page: {'; '.join(answer.not_on_page)}"
+
+
+def _match(match: Match, title: str) -> Iterator[str]:
+    if not match.count:
+        yield f'"{match.find}" is not on the page.'
+        return
+    yield f'"{match.find}": {counted(match.count, "match")}'
+    if match.passages:
+        yield framed_passages(match.passages, title)
+
+
+def _lists(page: PageResult) -> Iterator[str]:
+    if page.links:
+        labels = page.link_labels or {}
+        yield "Links:"
+        yield framed("\n".join(f"{url} {labels.get(url, '')}".rstrip() for url in page.links))
+    elif page.links is not None:
+        yield "Links: none"
+    for label, found in (("Images", page.images), ("Videos", page.videos)):
+        if found is not None:
+            yield f"{label}: {' '.join(found) or 'none'}"
+
+
+def _footer(page: PageResult) -> str:
+    facts = [page.via, f"fetched {page.fetched_at}"]
+    if page.cached:
+        facts.append("cached")
+    if page.cost_usd:
+        facts.append(usd(page.cost_usd))
+    start, end = page.span
+    if page.content is None:
+        facts.append(f"page has {page.total_chars} characters")
+    elif end - start < page.total_chars:
+        facts.append(f"characters {start}-{end} of {page.total_chars}")
+    footer = ", ".join(facts)
+    if page.next_offset is not None:
+        footer += f"; go on with offset={page.next_offset}"
+    return footer

@@ -1,0 +1,15 @@
+"""The `deep_research` tool."""
+
+from searchport.api.requests.research import ResearchRequest
+from searchport.tools.render.job import render_job
+from searchport.tools.tool import Tool
+
+DEEP_RESEARCH = Tool(
+    "deep_research",
+    "Research a broad question over many pages and write a report with checked citations. Slower and dearer than "
+    "lookup; may return a job_id for get_job.",
+    ResearchRequest,
+    render_job,
+    listed=("query", "depth"),
+    starts_job=True,
+)
