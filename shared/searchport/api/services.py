@@ -15,8 +15,7 @@ from searchport.links.targets import Links
 from searchport.pages.fetch.guard import system_resolver
 from searchport.pages.paid import Readers
 from searchport.pages.service import PageService
-from searchport.passages.embeddings import Similarity
-from searchport.passages.ranker import PassageRanker
+from searchport.passages.ranker import PassageRanker, passage_ranker
 from searchport.providers.apis.serper import Serper
 from searchport.providers.registry import Registry
 from searchport.routing.health import Health
@@ -67,9 +66,7 @@ class Services:
 
     @cached_property
     def ranker(self) -> PassageRanker:
-        embedder = next(iter(self.registry.embedders.all.values()))
-        similarity = Similarity(embedder, self.router, self.store)
-        return PassageRanker(similarity, self.settings.similarity_threshold, self.clock)
+        return passage_ranker(self.registry, self.router, self.store, self.clock)
 
     @cached_property
     def resolver(self) -> Resolver:

@@ -12,7 +12,8 @@ from searchport.api.scrape.opened import OpenedPage
 from searchport.api.scrape.room import fair_share, largest_fitting
 from searchport.errors import BadInput
 from searchport.passages.blocks import blocks
-from searchport.util.text import clip, from_markdown, without_links
+from searchport.util.markdown import from_markdown, without_links
+from searchport.util.text import clip
 
 _MOST_CANDIDATES = 30
 _MOST_TITLES_COMPARED = 2000
