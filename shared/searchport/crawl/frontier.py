@@ -2,11 +2,14 @@
 
 import heapq
 import math
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from searchport.crawl.journal import Link, Role, Target
 from searchport.crawl.scope import page_key
+from searchport.crawl.topic import Topic
 
 # Past the first number, only a page whose link shares a term with the question is remembered.
 MAX_KNOWN = 10_000
@@ -16,10 +19,16 @@ _MAX_MENTIONS = 12
 _NEARBY_WEIGHT = 0.5
 # And one that only another link to the same page has, for this much.
 _ELSEWHERE_WEIGHT = 0.3
-# The worth of being next to the start, beside 1 for a link that has every term. It leads the crawl to a site's
-# indexes while no link looks likely.
-_SHALLOW_WEIGHT = 0.2
-# The terms' weights are worked out again once the number of known pages has grown by this factor.
+# A term in the page's own address says that the page is about it, and adds this much again.
+_ADDRESS_WEIGHT = 0.5
+# What these are worth next to the start, beside 1 for a link that has every term: any page, a folder's own page, and
+# a table of contents. While no link looks likely, they lead the crawl to the pages that have the most links.
+_PAGE_WORTH = 0.1
+_FOLDER_WORTH = 0.25
+_CONTENTS_WORTH = 0.5
+_FOLDER = re.compile(r"/(?:index\.\w+)?$")
+_CONTENTS = re.compile(r"\b(?:contents|toc|site ?map|index|all (?:pages|topics|articles))\b(?!\.)", re.IGNORECASE)
+# The terms' weights are worked out again once the number of pages known, or read, has grown by this factor.
 _REWEIGH_GROWTH = 1.1
 
 _Mention = tuple[tuple[str, ...], tuple[str, ...]]
@@ -32,6 +41,7 @@ class Candidate:
     label: str
     # Its place in the order of discovery.
     order: int
+    address_terms: tuple[str, ...]
     # The `terms` and `nearby_terms` of the links to it.
     mentions: list[_Mention] = field(default_factory=list)
 
@@ -43,14 +53,16 @@ class Candidate:
 class Frontier:
     """Breadth first, or best first when links hold a question's terms. Rare terms count for more."""
 
-    def __init__(self, question_terms: frozenset[str]) -> None:
-        self._question_terms = question_terms
+    def __init__(self, topic: Topic) -> None:
+        self._topic = topic
+        self._texts_read = 0
+        self._texts_with_term: Counter[str] = Counter()
         self._known: dict[str, Candidate] = {}
         self._taken: set[str] = set()
         self._waiting = 0
         self._pages_with_term: Counter[str] = Counter()
         self._weights: dict[str, float] = {}
-        self._known_when_weighed = 0
+        self._counts_when_weighed = (0, 0)
         # A page is pushed again when its priority rises. Its older entries are passed over once it is taken.
         self._heap: list[tuple[tuple[float, int, int], str]] = []
 
@@ -74,7 +86,8 @@ class Frontier:
         candidate = self._known.get(key)
         changed = candidate is None
         if candidate is None:
-            candidate = Candidate(link.url, link.depth, link.label, len(self._known))
+            address_terms = self._topic.terms_in_link(link.url, "")
+            candidate = Candidate(link.url, link.depth, link.label, len(self._known), address_terms)
             self._known[key] = candidate
             if key not in self._taken:
                 self._waiting += 1
@@ -90,6 +103,11 @@ class Frontier:
             heapq.heappush(self._heap, (self._priority(candidate), key))
         return changed
 
+    def add_text(self, terms: Iterable[str]) -> None:
+        """Takes note of the question's terms that a page's text has. One that most pages have says little."""
+        self._texts_read += 1
+        self._texts_with_term.update(terms)
+
     def claim(self, url: str) -> bool:
         """Marks a page as taken. False if it was already, under any spelling."""
         key = page_key(url)
@@ -102,7 +120,8 @@ class Frontier:
 
     def take(self) -> Target:
         """The best of the pages that are still to be read. There must be one."""
-        if len(self._known) > self._known_when_weighed * _REWEIGH_GROWTH:
+        known, read = self._counts_when_weighed
+        if len(self._known) > known * _REWEIGH_GROWTH or self._texts_read > read * _REWEIGH_GROWTH:
             self._reweigh()
         while True:
             _, key = heapq.heappop(self._heap)
@@ -139,17 +158,25 @@ class Frontier:
         return True
 
     def _reweigh(self) -> None:
-        pages = len(self._known)
-        rarity = {term: math.log(1 + pages / (1 + self._pages_with_term[term])) for term in self._question_terms}
+        rarity = {term: self._rarity(term) for term in self._topic.terms}
         total = sum(rarity.values()) or 1.0
         self._weights = {term: value / total for term, value in rarity.items()}
-        self._known_when_weighed = pages
+        self._counts_when_weighed = (len(self._known), self._texts_read)
         self._heap = [(self._priority(each), key) for key, each in self._known.items() if key not in self._taken]
         heapq.heapify(self._heap)
 
+    def _rarity(self, term: str) -> float:
+        in_links = math.log(1 + len(self._known) / (1 + self._pages_with_term[term]))
+        in_texts = math.log(1 + (1 + self._texts_read) / (1 + self._texts_with_term[term]))
+        return in_links * in_texts
+
     def _priority(self, candidate: Candidate) -> tuple[float, int, int]:
         """The least comes first."""
-        score = self._match(candidate.mentions) + _SHALLOW_WEIGHT / max(1, candidate.depth)
+        score = 0.0
+        if self._topic.terms:
+            score += self._match(candidate.mentions)
+            score += _ADDRESS_WEIGHT * self._weigh(candidate.address_terms)
+            score += _worth_as_index(candidate) / max(1, candidate.depth) ** 2
         return -score, candidate.depth, candidate.order
 
     def _match(self, mentions: list[_Mention]) -> float:
@@ -165,3 +192,11 @@ class Frontier:
 
     def _weigh(self, terms: tuple[str, ...]) -> float:
         return sum(self._weights.get(term, 0.0) for term in terms)
+
+
+def _worth_as_index(candidate: Candidate) -> float:
+    if _CONTENTS.search(candidate.label):
+        return _CONTENTS_WORTH
+    if _FOLDER.search(candidate.url):
+        return _FOLDER_WORTH
+    return _PAGE_WORTH

@@ -17,7 +17,7 @@ class CrawlState:
     def __init__(self, request: CrawlRequest) -> None:
         self.request = request
         self.topic = Topic(request.question)
-        self.frontier = Frontier(self.topic.terms)
+        self.frontier = Frontier(self.topic)
         # Known once the first address has been followed to its end.
         self.scope: Scope | None = None
         self.entry_count = 0
@@ -164,6 +164,7 @@ class CrawlState:
                 self.pages_tried -= 1
         if entry.text:
             self._wordings.add(entry.text.wording)
+            self.frontier.add_text(entry.text.term_counts.keys())
         if entry.outcome in (Outcome.READ, Outcome.FAILED):
             self.pages.append(replace(entry, links=[], lists=[]))
 
