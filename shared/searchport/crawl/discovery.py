@@ -19,7 +19,8 @@ from searchport.pages.document import Document
 from searchport.pages.fetch.guard import clean_url
 from searchport.pages.fetch.visit import Hop
 from searchport.util import urls
-from searchport.util.text import MARKDOWN_LINK, clip, one_line
+from searchport.util.markdown import MARKDOWN_LINK
+from searchport.util.text import clip, one_line
 
 _MAX_LABEL = 100
 _MAX_SITEMAPS_CONSIDERED = 2_000

@@ -6,7 +6,7 @@ from searchport.crawl.topic import Topic
 from searchport.pages.cache import DIRECT, PAGE_SECONDS, Page, PageCache, keys_of
 from searchport.store.protocol import digest
 from searchport.util.clock import MINUTE, Clock
-from searchport.util.text import without_links
+from searchport.util.markdown import without_links
 
 # An older copy could leave the cache before the crawl has ended and been saved.
 _RECENT_SECONDS = 10 * MINUTE
