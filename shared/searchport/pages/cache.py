@@ -12,10 +12,9 @@ from searchport.store.codec import encode, load
 from searchport.store.memory import LruCache
 from searchport.store.protocol import Store, cached_value, digest
 from searchport.util.aio import gather
-from searchport.util.clock import DAY, HOUR, MINUTE, Clock
+from searchport.util.clock import HOUR, MINUTE, Clock
 
 PAGES_GROUP = "page"
-READINGS_GROUP = "reading"
 PAGE_SECONDS = HOUR
 DEFAULT_OPTIONS = ReadOptions()
 # The `via` of a page that no paid reader served.
@@ -127,13 +126,6 @@ class PageCache:
             log.warning("a page was not cached: %s", error)
             return False
         return True
-
-    def start_reading(self, call: Call, page: Page) -> None:
-        call.defer(self._store.put(READINGS_GROUP, digest(f"{call.caller.id} {page.url}"), page.fingerprint, DAY))
-
-    async def changed_since_start(self, call: Call, page: Page) -> bool:
-        first = await cached_value(self._store, READINGS_GROUP, digest(f"{call.caller.id} {page.url}"))
-        return first not in (None, page.fingerprint)
 
     def _remember(self, key: str, page: Page) -> None:
         # Only briefly, so that another instance's refresh or `cache clear` soon shows here too.

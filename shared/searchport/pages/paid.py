@@ -10,11 +10,11 @@ from searchport.pages.document import MAX_TITLE, Document
 from searchport.pages.fetch.walls import is_wall
 from searchport.providers.base import Reader
 from searchport.providers.exchange import Exchange, Reply
+from searchport.providers.fields import line
 from searchport.providers.registry import Registry
-from searchport.providers.results import Article, line
+from searchport.providers.results import Article
 from searchport.routing.route import Policy, Route
 from searchport.routing.router import Router
-from searchport.settings import Settings
 from searchport.util import urls
 from searchport.util.clock import Clock
 
@@ -25,9 +25,7 @@ _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 
 
 class Readers:
-    def __init__(self, registry: Registry | Settings, router: Router, clock: Clock) -> None:
-        if isinstance(registry, Settings):
-            registry = Registry(registry, clock)
+    def __init__(self, registry: Registry, router: Router, clock: Clock) -> None:
         self._registry = registry
         self._router = router
         self._clock = clock

@@ -65,7 +65,7 @@ class PageService:
         clock: Clock,
         resolver: Resolver,
         transport: "httpx.AsyncBaseTransport | None",
-        meter: AwsMeter | None = None,
+        meter: AwsMeter,
     ) -> None:
         self.cache = PageCache(store, clock, meter)
         self.readers = readers
