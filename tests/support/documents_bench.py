@@ -7,8 +7,20 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from searchport.errors import PageError
 from searchport.pages.formats.table import extract
+
+# The set of files, the scorer's measure, and its least and greatest allowed values.
+TARGETS = [
+    ("pages", "order", 0.92, 1),
+    ("pages", "headings", 0.75, 1),
+    ("pages", "cells", 0.83, 1),
+    ("pages", "invented", 0, 0.08),
+    ("pages", "empty", 0, 0),
+    ("tables", "cells", 0.78, 1),
+    ("tables", "empty", 0, 0),
+    ("office", "order", 0.90, 1),
+    ("office", "empty", 0, 0),
+]
 
 
 def labelled_files(bench):
@@ -24,11 +36,7 @@ def half_of(truth):
 
 
 def read_file(truth, body):
-    """The file's document, or None if it cannot be read."""
-    try:
-        return extract(body, "", f"https://files.example/{truth['file'].removesuffix('.gz')}")
-    except PageError:
-        return None
+    return extract(body, "", f"https://files.example/{truth['file'].removesuffix('.gz')}")
 
 
 def scores(bench, truths, predictions):

@@ -59,9 +59,9 @@ def drawn_pdf(*contents, title="", info="", locked=False, annotations=(), bookma
     return _file(objects, f"/Root 1 0 R /Info {information} {_PASSWORD if locked else ''}")
 
 
-def slow_page():
+def slow_page(objects=100_000):
     """PDFium's time grows with the square of the text objects on one baseline."""
-    return "BT /plain 1 Tf " + "".join(f"1 0 0 1 {600 - n % 600} 400 Tm (w) Tj\n" for n in range(100_000)) + "ET"
+    return "BT /plain 1 Tf " + "".join(f"1 0 0 1 {600 - n % 600} 400 Tm (w) Tj\n" for n in range(objects)) + "ET"
 
 
 def hungry_page():

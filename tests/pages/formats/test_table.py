@@ -1,4 +1,5 @@
 import gzip
+import json
 import subprocess
 import sys
 from contextlib import suppress
@@ -7,9 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchport.errors import PageError
-from searchport.pages.document import MAX_CHARACTERS
-from searchport.pages.formats.table import extract
+from searchport.errors import PageError, PageFailure
+from searchport.pages.document import MAX_CHARACTERS, Document
+from searchport.pages.formats.finishing import finished
+from searchport.pages.formats.table import FORMATS, MAX_BYTES, MAX_FILE_BYTES, byte_limit, extract
+from searchport.pages.formats.text import read_markdown
 from searchport.util.text import safe
 from tests.support.html_pages import LANGUAGES, PROSE, article
 
@@ -103,9 +106,100 @@ def test_a_vast_page_is_cut_with_a_note():
 def test_plain_text_loads_no_extractor():
     script = (
         "import sys; from searchport.pages.formats.table import extract; extract(b'tide', 'text/plain', '');"
-        "print({'trafilatura', 'html_to_markdown', 'pypdfium2'} & set(sys.modules))"
+        "print({'html_to_markdown', 'pypdfium2', 'liteparse', 'anydoc', 'feedparser'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("each", FORMATS, ids=lambda each: each.name)
+def test_every_format_names_a_reader_that_exists(each):
+    assert callable(each.load())
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "text/html; charset*=utf-8''a; charset*0=b",
+        'text/html; charset="',
+        ";;;=",
+        "text/html\n\x00",
+        "é/é; charset=" * 9,
+    ],
+)
+def test_a_malformed_header_does_not_stop_a_page(header):
+    assert extract(article(f"<p>{PROSE}</p>").encode(), header, URL).markdown == PROSE
+    assert byte_limit(header, URL) >= MAX_BYTES
+
+
+@pytest.mark.parametrize("content_type", ["text/markdown", "text/plain", "application/json", ""])
+@pytest.mark.parametrize("charset", ["iso-8859-1", "shift_jis", "utf-16"])
+def test_text_that_only_mentions_a_meta_charset_is_not_decoded_by_it(content_type, charset):
+    text = f"Écrivez `<meta charset={charset}>` – привет"
+    if "json" in content_type:
+        text = json.dumps({"tip": text}, ensure_ascii=False)
+    assert extract(text.encode(), content_type, URL).markdown == text
+
+
+def test_an_html_page_is_decoded_by_its_meta_charset():
+    body = "<meta charset=iso-8859-15><p>9 €</p>".encode("iso-8859-15")
+    assert extract(body, "text/html", URL).markdown == "9 €"
+
+
+@pytest.mark.parametrize(
+    ("content_type", "path", "limit"),
+    [
+        ("text/html", "a", MAX_BYTES),
+        ("image/png", "a.png", MAX_BYTES),
+        ("application/pdf", "a", MAX_FILE_BYTES),
+        ("application/epub+zip", "a", MAX_FILE_BYTES),
+        ("text/plain", "a.ipynb?raw=1", MAX_FILE_BYTES),
+        ("", "a", MAX_FILE_BYTES),
+    ],
+)
+def test_a_document_may_be_larger_than_a_page(content_type, path, limit):
+    assert byte_limit(content_type, URL + path) == limit
+
+
+def test_text_is_held_to_its_own_limit_whatever_it_was_sent_as():
+    with pytest.raises(PageError, match="a text file may have 10 MB") as raised:
+        extract(b"a" * (MAX_BYTES + 1), "application/pdf", URL)
+    assert raised.value.kind is PageFailure.TOO_LARGE
+
+
+@pytest.mark.parametrize(("path", "text"), [("a.py", "# Add them\nx = 1"), ("install", "#!/bin/sh\n# Fetch it\nls")])
+def test_the_comments_of_a_source_file_are_not_headings(path, text):
+    page = extract(text.encode(), "text/plain", URL + path)
+    assert (page.title, page.markdown) == ("", f"```\n{text}\n```")
+
+
+def test_a_log_loses_its_colour_codes():
+    assert extract(b"\x1b[1;32mPASS\x1b[0m tides", "text/plain", URL).markdown == "PASS tides"
+
+
+def test_markdown_lists_its_links_and_loses_its_base64_whether_fetched_or_bought():
+    text = f"[Fares](../fares_(old)) [top](#top) ![Map](map.png) ![Chart](data:image/png;base64,{'A' * 900})"
+    page = extract(text.encode(), "text/markdown", URL)
+    assert page.markdown.endswith("![Chart](data:image/png;base64,…)")
+    assert page.link_labels == {"https://example.com/fares_(old)": "Fares"}
+    assert page.images == (f"{URL}map.png",)
+    assert read_markdown(text, URL) == page
+
+
+@given(st.lists(st.text("a \u200b\x1b\r\u2028\u202e", max_size=8), min_size=1, max_size=8))
+def test_offsets_follow_their_lines_when_unsafe_text_is_removed(fillers):
+    raw = "".join(f"Line {number}:{filler}\n" for number, filler in enumerate(fillers))
+    anchors = {str(number): raw.index(f"Line {number}:") for number in range(len(fillers))}
+    page = finished(Document("", raw, anchors=anchors))
+    assert page.anchors == {name: page.markdown.index(f"Line {name}:") for name in anchors}
+
+
+def test_offsets_past_the_cut_of_a_vast_page_are_dropped():
+    page = finished(Document("", "a\n" * MAX_CHARACTERS, anchors={"top": 0, "end": MAX_CHARACTERS + 2}))
+    assert page.anchors == {"top": 0}
+
+
+def test_a_page_that_only_redirects_may_be_empty():
+    assert finished(Document("", "", redirect=URL)).redirect == URL
 
 
 TAGS = "p div main nav table tr td pre ul li a template noscript svg math frameset form base h1 select title"

@@ -10,6 +10,7 @@ from itertools import islice
 
 from searchport.pages.document import Document
 from searchport.pages.formats.grid import grid_to_markdown
+from searchport.pages.formats.markup import without_colour_codes
 from searchport.pages.formats.source import Source
 from searchport.pages.formats.text import read_text
 
@@ -23,7 +24,7 @@ _DECIMAL_LIST = re.compile(r"[^,\n]*+(?:\s++-?[\d.]++(?:,\d++)?)++\s*")
 
 
 def read_csv(source: Source) -> Document:
-    text = source.text().lstrip("\ufeff").rstrip("\x1a\0")
+    text = without_colour_codes(source.text()).rstrip("\x1a\0")
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     declared = _DECLARATION.match(text)
     if declared:

@@ -14,8 +14,11 @@ from searchport.pages.formats import markup
 from searchport.pages.formats.html.page import fragment_to_markdown
 from searchport.pages.formats.source import Source
 from searchport.pages.formats.text import read_text
-from searchport.util.text import from_markdown, one_line
+from searchport.util.markdown import from_markdown
+from searchport.util.text import one_line
 
+_DAY = "%Y-%m-%d"
+_MINUTE = "%Y-%m-%d %H:%M UTC"
 _HEADING_TAG = re.compile(r"(</?h)([1-6])\b", re.IGNORECASE)
 # All that may stand in a URL, but for the brackets that would end a Markdown link.
 _URL_CHARACTERS = "%/:?#@!$&'*+,;=~[]"
@@ -41,7 +44,7 @@ def read_feed(source: Source) -> Document:
     for entry in parsed.entries:
         blocks.extend(_entry(entry, source.url))
 
-    metadata = Metadata(modified=_day(feed, "updated"), author=markup.fact(feed.get("author", "")))
+    metadata = Metadata(modified=_stated(feed, "updated", _DAY), author=markup.fact(feed.get("author", "")))
     document = Document(title, "\n\n".join(block for block in blocks if block), metadata=metadata)
     if parsed.bozo and not source.body.rstrip().endswith((b"rss>", b"feed>", b"RDF>")):
         document = replace(document, notes=("The feed is damaged, so entries may be missing.",))
@@ -60,7 +63,8 @@ def _entry(entry: Any, feed_url: str) -> list[str]:
     url = markup.web_address(entry.get("link", ""), feed_url)
     if url:
         title = _link(title, url)
-    byline = [_day(entry, "published") or _day(entry, "updated"), one_line(entry.get("author", ""))]
+    posted = _stated(entry, "published", _MINUTE) or _stated(entry, "updated", _MINUTE)
+    byline = [posted, one_line(entry.get("author", ""))]
     blocks = [markup.heading(2, title), markup.as_text(", ".join(part for part in byline if part))]
 
     summary = _markdown(entry.get("summary_detail"), url or feed_url)
@@ -102,7 +106,7 @@ def _link(label: str, url: str) -> str:
     return f"[{label}]({quote(url, safe=_URL_CHARACTERS)})"
 
 
-def _day(item: Any, field: str) -> str:
+def _stated(item: Any, field: str, form: str) -> str:
     # `dict.get`, since feedparser's own answers for one date with another, and warns.
     moment = dict.get(item, f"{field}_parsed")
-    return time.strftime("%Y-%m-%d", moment) if moment else ""
+    return time.strftime(form, moment) if moment else ""

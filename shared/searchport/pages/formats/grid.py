@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 from searchport.pages.document import MAX_CHARACTERS
 from searchport.pages.formats import markup
@@ -11,6 +11,7 @@ from searchport.pages.formats import markup
 Row = list[str]
 
 _FIGURE = re.compile(r"\W{0,3}\d[\d\s.,:/%-]*")
+_MAX_PREAMBLE = 20
 _CELL_MARKUP = len(" | ")
 
 
@@ -19,7 +20,7 @@ def grid_to_markdown(rows: Iterable[Row]) -> str:
     blocks = []
     for section in _sections(_until_full(rows)):
         titles = _count_titles(section)
-        blocks.extend(markup.as_text("".join(row)) for row in section[:titles])
+        blocks.extend(markup.as_text(" ".join(filter(None, row))) for row in section[:titles])
         if section[titles:]:
             blocks.append(markup.pipe_table(_without_empty_columns(section[titles:])))
     return "\n\n".join(blocks)
@@ -75,7 +76,14 @@ def _has_figure(row: Row) -> bool:
 
 
 def _count_titles(rows: list[Row]) -> int:
-    """How many of the first rows have one filled cell, above a wider table. A list of one column has no title."""
+    """How many rows stand above the table's header. A list of one column has none."""
+    # An export may open with facts about itself, a name and a value to a row.
+    for count, (row, below) in enumerate(pairwise(rows[:_MAX_PREAMBLE])):
+        if len(row) > 2:
+            if _filled(row) == len(row) and not _has_figure(row) and _has_figure(below):
+                return count
+            break
+
     for count, row in enumerate(rows):
         if _filled(row) > 1:
             # In a table of two columns whose corner is empty, the header has one cell too.

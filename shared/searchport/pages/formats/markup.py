@@ -20,6 +20,7 @@ _SCRIPT = re.compile(r"<(su[pb])>([^<>]{0,200})</\1>")
 _FIRST_HEADING = re.compile(r"\A(?:---\n.*?\n---\n)?\s*# +([^\n]+)", re.DOTALL)
 _LINK = re.compile(r"(!?)\[([^\[\]\n]{0,500}+)\]\(<?((?:[^()\s<>]|\([^()\s]{0,200}+\)){1,2000}+)")
 _EMBEDDED_FILE = re.compile(r"(data:[\w.+-]{1,40}/[\w.+-]{1,80}(?:;[\w=-]{1,40}){0,3};base64,)[A-Za-z0-9+/=%]{200,}+")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}[A-Za-z]")
 _DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
 
 
@@ -73,6 +74,11 @@ def _script_mark(script: re.Match[str]) -> str:
 def without_embedded_files(markdown: str) -> str:
     """Each long `data:` address loses its base64, which would crowd out the text."""
     return _EMBEDDED_FILE.sub(r"\1…", markdown)
+
+
+def without_colour_codes(text: str) -> str:
+    """Logs and program output hold a terminal's codes, which would show as "[32m"."""
+    return _COLOUR_CODE.sub("", text)
 
 
 def first_heading(markdown: str) -> str:

@@ -10,7 +10,6 @@ from searchport.pages.formats import markup
 from searchport.pages.formats.source import Source
 from searchport.pages.formats.text import read_text
 
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _LANGUAGE = re.compile(r"[\w+#-]{1,20}")
 # What Python prints for an object that only has a richer form: "<IPython.core.display.HTML object>".
 _PLACEHOLDER = re.compile(r"<[^<>\n]+>")
@@ -70,7 +69,7 @@ def _output(output: dict[str, Any], url: str) -> str:
 def _printed(text: str) -> str:
     if not text.strip():
         return ""
-    return markup.fenced(_COLOUR_CODE.sub("", text), "output")
+    return markup.fenced(markup.without_colour_codes(text), "output")
 
 
 def _joined(lines: str | list[str]) -> str:

@@ -76,7 +76,7 @@ class Source:
         if self.charset and not found.bom:
             with suppress(LookupError, ValueError):
                 return data.decode(f"whatwg-{self.charset}")
-        return data.decode(found.codec or "utf-8", errors="replace")
+        return data.decode(found.codec or "utf-8", errors="replace").removeprefix("\ufeff")
 
 
 def media_type(content_type: str) -> str:

@@ -19,7 +19,7 @@ _LIKE_A_HEADING = re.compile(r"^ {0,3}#{1,6} ", re.MULTILINE)
 
 
 def read_text(source: Source) -> Document:
-    text = safe(source.text()).strip("\n").rstrip()
+    text = safe(markup.without_colour_codes(source.text())).strip("\n").rstrip()
     if is_json(source):
         return Document("", text)
     if is_wall("", text):

@@ -1,0 +1,125 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from searchport.errors import PageError, PageFailure
+from searchport.pages.document import Metadata
+from searchport.pages.formats.sniffing import OLE_SIGNATURE
+from searchport.pages.formats.table import extract
+from tests.support.documents import docx, epub, odt, pptx, swollen_docx, word_run, xlsx, zipped
+
+URL = "https://example.com/download?id=7"
+FILES = {
+    "docx": docx(word_run("High water")),
+    "pptx": pptx("<a:r><a:t>High water</a:t></a:r>"),
+    "xlsx": xlsx(Tides=[["High water"]]),
+    "odt": odt("<text:p>High water</text:p>"),
+    "epub": epub("<p>High water</p>"),
+    "rtf": rb"{\rtf1\ansi High water\par}",
+}
+
+
+def read(body, content_type=""):
+    return extract(body, content_type, URL)
+
+
+@pytest.mark.parametrize("content_type", ["", "text/html", "application/zip", "application/pdf"])
+@pytest.mark.parametrize("kind", FILES)
+def test_an_office_file_is_known_by_its_bytes(kind, content_type):
+    assert read(FILES[kind], content_type).markdown.endswith("High water")
+
+
+def test_a_file_gives_what_it_declares_about_itself():
+    core = "<p><title>Minutes</title><creator>Ada Quay</creator><created>2024-02-01T09:00:00Z</created></p>"
+    minutes = read(docx(word_run("Agreed"), parts={"docProps/core.xml": core}))
+    assert (minutes.title, minutes.metadata) == ("Minutes", Metadata(published="2024-02-01", author="Ada Quay"))
+    book = read(FILES["epub"])
+    assert (book.title, book.metadata) == ("Tides", Metadata(published="2020-05-01", author="Ada Quay"))
+
+
+def slide_run(text, baseline=0):
+    return f'<a:r><a:rPr lang="en" baseline="{baseline}"/><a:t>{text}</a:t></a:r>'
+
+
+def open_style(name, position):
+    properties = f'<style:text-properties style:text-position="{position} 58%"/>'
+    return f'<style:style style:name="{name}" style:family="text">{properties}</style:style>'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        docx(word_run("10") + word_run("6", "superscript") + word_run(" of CO") + word_run("2", "subscript")),
+        pptx(slide_run("10") + slide_run("6", 30000) + slide_run(" of CO") + slide_run("2", -25000)),
+        epub("<p>10<sup>6</sup> of CO<sub>2</sub></p>"),
+        odt(
+            '<text:p>10<text:span text:style-name="up">6</text:span> of CO'
+            '<text:span text:style-name="down">2</text:span></text:p>',
+            styles=open_style("up", "super") + open_style("down", "-33%"),
+        ),
+    ],
+    ids=["docx", "pptx", "epub", "odt"],
+)
+def test_powers_and_indices_are_marked(body):
+    assert read(body).markdown.endswith("10^6^ of CO_2")
+
+
+def test_a_paragraph_that_starts_like_a_heading_stays_text():
+    assert read(docx(word_run("# apt update"))).markdown == "\\# apt update"
+
+
+def test_cells_are_shown_as_a_spreadsheet_shows_them():
+    row = [48210, 0.1 + 0.2, ('s="1"', 45323), ('s="2"', 1.5), ('t="b"', 1), ('t="e"', "#DIV/0!"), "a|b\nc", "007"]
+    markdown = read(xlsx(Log=[list("ABCDEFGH"), row])).markdown
+    assert markdown.endswith("| 48210 | 0.3 | 2024-02-01 | 36:00:00 | TRUE | #DIV/0! | a\\|b c | 007 |")
+
+
+def test_each_sheet_has_its_name_and_a_hidden_one_is_marked():
+    markdown = read(xlsx(Fares=[["Adult"]], Empty=[], Rates=[["Child"]], hidden=["Rates"])).markdown
+    assert markdown == "## Fares\n\nAdult\n\n## Rates (hidden sheet)\n\nChild"
+
+
+def test_tables_on_one_sheet_keep_their_own_titles_and_headers():
+    rows = [[None, "Fares"], [], [None, "Who", "Fare"], [None, "Adult", 9], [], [None, "Child", 4], []]
+    rows += [[None, "Boats"], [None, "Name", "Seats"], [None, "Tern", 80]]
+    assert read(xlsx(Ferry=rows)).markdown.split("\n\n")[1:] == [
+        "Fares",
+        "| Who | Fare |\n| --- | --- |\n| Adult | 9 |\n| Child | 4 |",
+        "Boats",
+        "| Name | Seats |\n| --- | --- |\n| Tern | 80 |",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause", "try_reader"),
+    [
+        (OLE_SIGNATURE + bytes(600) + "EncryptedPackage".encode("utf-16-le"), "locked with a password", False),
+        (odt("", manifest="<file-entry><encryption-data/></file-entry>"), "locked with a password", False),
+        (epub("", {"META-INF/encryption.xml": "<a/>", "META-INF/rights.xml": "<a/>"}), "DRM", False),
+        (FILES["docx"][:400], "damaged", False),
+        (FILES["xlsx"][:-40], "damaged", False),
+        (docx("", parts={"word/media/image1.png": "scan"}), "scanned", True),
+        (docx(""), "no text", False),
+        (zipped({"setup.py": "print()"}), "binary", False),
+    ],
+    ids=["password", "open password", "drm", "cut docx", "cut xlsx", "scan", "empty", "archive"],
+)
+def test_a_file_that_cannot_be_read_gets_its_cause(body, cause, try_reader):
+    with pytest.raises(PageError, match=cause) as raised:
+        read(body)
+    assert raised.value.try_reader is try_reader
+
+
+def test_a_file_that_unzips_to_too_much_is_refused_unopened():
+    with pytest.raises(PageError, match="may unzip to 100 MB") as raised:
+        read(swollen_docx(101))
+    assert raised.value.kind is PageFailure.TOO_LARGE
+
+
+@given(st.sampled_from(list(FILES.values())), st.integers(0, 2000), st.binary(min_size=1, max_size=4))
+def test_a_damaged_file_gives_text_or_a_page_error(body, place, noise):
+    place %= len(body)
+    with suppress(PageError):
+        assert read(body[:place] + noise + body[place + len(noise) :]).markdown.strip()
