@@ -195,7 +195,7 @@ class Attempt:
         return entry
 
     def _scope(self) -> Scope:
-        return self._state.scope or Scope.of(self._state.request, self._url)
+        return self._state.scope or Scope.of(self._state.plan, self._url)
 
     async def _link_finder(self) -> LinkFinder:
         scope = self._scope()

@@ -95,7 +95,8 @@ class Crawler:
         # Nothing is awaited between these, so that the journal has the entries in the order that the state had them.
         entry = self._keep_new_links(self._skip_if_repeat(entry))
         self._state.record(entry)
-        await self._journal.append(replace(entry, expected_pages=self._state.expected_pages))
+        entry = replace(entry, pages_tried=self._state.pages_tried, expected_pages=self._state.expected_pages)
+        await self._journal.append(entry)
 
     def _skip_if_repeat(self, entry: Entry) -> Entry:
         if entry.text is None or not self._state.is_repeat(entry.text.wording):

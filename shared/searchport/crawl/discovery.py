@@ -9,7 +9,7 @@ from itertools import islice
 from urllib.parse import urljoin
 
 from searchport.crawl.journal import Link, Role, Target
-from searchport.crawl.request import MAX_LISTED, MAX_LISTS
+from searchport.crawl.plan import MAX_LISTED, MAX_LISTS
 from searchport.crawl.robots import Robots
 from searchport.crawl.scope import Scope
 from searchport.crawl.site_lists import Listed

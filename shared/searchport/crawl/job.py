@@ -8,7 +8,7 @@ from searchport.crawl.crawler import Crawler, progress
 from searchport.crawl.guest import MAX_WAIT_SECONDS
 from searchport.crawl.hosts import Hosts, NotNow
 from searchport.crawl.journal import Outcome, Rebuff
-from searchport.crawl.request import MAX_SECONDS, CrawlRequest
+from searchport.crawl.plan import MAX_SECONDS, CrawlPlan
 from searchport.crawl.result import Results
 from searchport.crawl.state import CrawlState
 from searchport.crawl.texts import PageTexts
@@ -84,7 +84,7 @@ class Crawl(Kind):
         if not found:
             return End(FAILED, cut_short or _why_nothing(state), notes=notes)
 
-        verb = "listed" if state.request.list_only else "read"
+        verb = "listed" if state.plan.list_only else "read"
         summary = f"{verb} {counted(found, 'page')}"
         if cut_short:
             return End(PARTIAL, f"{summary}; {cut_short}", result | {"more": True}, notes)
@@ -92,7 +92,7 @@ class Crawl(Kind):
 
 
 async def _load_state(step: Step) -> CrawlState:
-    return await CrawlState.load(load(CrawlRequest, step.job.request), step.saved)
+    return await CrawlState.load(load(CrawlPlan, step.job.request), step.saved)
 
 
 def _after_pause(step: Step, state: CrawlState | None, pause: NotNow, ends_at: float) -> Next:

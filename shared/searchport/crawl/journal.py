@@ -5,7 +5,7 @@ crawl from them, which is how a step goes on after a crash and how a cancel keep
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -104,7 +104,8 @@ class Entry:
     # Whether it had links to the site that the folder rule kept out, and ones for which there was no room.
     links_outside: bool = False
     links_dropped: bool = False
-    # How many pages the crawl expected to try in all, at the time.
+    # How many pages the crawl had tried at the time, and how many it expected to try in all.
+    pages_tried: int = 0
     expected_pages: int = 0
 
 
@@ -122,7 +123,7 @@ class Journal:
             self._length += 1
 
 
-async def read_entries(load_saved: LoadSaved, start: int = 0) -> AsyncIterator[Entry]:
+async def read_entries(load_saved: LoadSaved, start: int = 0) -> AsyncGenerator[Entry, None]:
     """The entries from number `start` on, in order."""
     while True:
         names = [_name(number) for number in range(start, start + _BATCH)]

@@ -7,11 +7,12 @@ from typing import Any
 
 from searchport.call import Call
 from searchport.crawl.journal import Entry, Outcome, Role, Text
-from searchport.crawl.request import MAX_LISTED
+from searchport.crawl.plan import MAX_LISTED
 from searchport.crawl.state import CrawlState
 from searchport.crawl.texts import PageTexts
 from searchport.evidence.sources import page_source
 from searchport.passages.ranker import PassageRanker
+from searchport.passages.tokens import estimate_tokens
 from searchport.passages.types import Quotes, Source
 
 # Passages come from this many of the pages at most, so that memory does not grow with the crawl.
@@ -20,8 +21,9 @@ _MAX_QUOTED_CHARACTERS = 8_000_000
 # BM25's usual constants.
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.75
-# Enough for the list of pages to be summed up, and for the lines around the passages.
-_FRAME_TOKENS = 120
+# The frame around the passages, and the reply's last line.
+_FRAME_TOKENS = 50
+_LEAST_PASSAGE_TOKENS = 40
 
 
 class Results:
@@ -32,7 +34,7 @@ class Results:
     async def build(self, call: Call, state: CrawlState, *, free: bool) -> tuple[dict[str, Any], list[str]]:
         """The job's result and its notes. With `free`, no embedding service or reranker is paid."""
         notes = list(state.notes)
-        if state.request.list_only:
+        if state.plan.list_only:
             pages, more = _listing(state)
         else:
             pages = [_page(entry) for entry in sorted(state.pages, key=_start_then_address)]
@@ -40,12 +42,12 @@ class Results:
         notes += _scope_advice(state, len(pages))
 
         quotes = Quotes([], [])
-        if state.request.question and not state.request.list_only:
-            quotes = await self._quote(call, state, free)
+        if state.plan.question and not state.plan.list_only:
+            quotes = await self._quote(call, state, notes, free)
         result = {"pages": pages, "more": more, "sources": [asdict(source) for source in quotes.sources]}
         return result, notes + quotes.notes
 
-    async def _quote(self, call: Call, state: CrawlState, free: bool) -> Quotes:
+    async def _quote(self, call: Call, state: CrawlState, notes: list[str], free: bool) -> Quotes:
         sources: list[Source] = []
         missing = 0
         characters = 0
@@ -60,10 +62,13 @@ class Results:
             if characters > _MAX_QUOTED_CHARACTERS:
                 break
 
-        budget = max(state.request.max_tokens - _FRAME_TOKENS, state.request.max_tokens // 4)
-        quotes = await self._ranker.fill(call, sources, [state.request.question], max_tokens=budget)
+        budget = state.plan.max_tokens - _FRAME_TOKENS - estimate_tokens("\nNote: ".join(["", *notes]))
+        budget = max(budget, _LEAST_PASSAGE_TOKENS)
+        quotes = await self._ranker.fill(call, sources, [state.plan.question], max_tokens=budget)
         if missing:
             quotes.notes.append(f"{missing} of the likeliest pages are no longer stored, and were not quoted")
+        if not quotes.sources:
+            quotes.notes.append("no passage of the pages that were read matches the question")
         return quotes
 
 

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
-from searchport.crawl.request import CrawlRequest
+from searchport.crawl.plan import CrawlPlan
 from searchport.errors import BadInput
 from searchport.pages.fetch.guard import clean_url
 from searchport.util import urls
@@ -71,17 +71,17 @@ class Scope:
     exclude: tuple[str, ...]
 
     @classmethod
-    def of(cls, request: CrawlRequest, start_url: str) -> "Scope":
+    def of(cls, plan: CrawlPlan, start_url: str) -> "Scope":
         """The scope of a crawl whose first address led, after its redirects, to `start_url`."""
         start = urlsplit(start_url)
         folder = _folder(start.path)
         # `/docs` often redirects to its first page, such as `/docs/intro`. That names a page, and not a folder.
-        asked = urlsplit(request.url).path.rstrip("/")
+        asked = urlsplit(plan.url).path.rstrip("/")
         parent = posixpath.dirname(start.path)
         if parent.rstrip("/") == asked and folder == f"{start.path}/":
             folder = f"{asked}/"
-        include = tuple(map(path_pattern, request.include_paths))
-        exclude = tuple(map(path_pattern, request.exclude_paths))
+        include = tuple(map(path_pattern, plan.include_paths))
+        exclude = tuple(map(path_pattern, plan.exclude_paths))
         return cls(start.scheme, start.netloc, folder, include, exclude)
 
     @property

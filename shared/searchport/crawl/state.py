@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from searchport.crawl.frontier import Frontier
 from searchport.crawl.journal import Entry, LoadSaved, Outcome, Rebuff, Role, Target, read_entries
-from searchport.crawl.request import MAX_LISTED, MAX_LISTS, CrawlRequest
+from searchport.crawl.plan import MAX_LISTED, MAX_LISTS, CrawlPlan
 from searchport.crawl.scope import Scope
 from searchport.crawl.topic import Topic
 
@@ -14,9 +14,9 @@ _MAX_REBUFFS = {Rebuff.REFUSAL: 5, Rebuff.SILENCE: 10}
 
 
 class CrawlState:
-    def __init__(self, request: CrawlRequest) -> None:
-        self.request = request
-        self.topic = Topic(request.question)
+    def __init__(self, plan: CrawlPlan) -> None:
+        self.plan = plan
+        self.topic = Topic(plan.question)
         self.frontier = Frontier(self.topic)
         # Known once the first address has been followed to its end.
         self.scope: Scope | None = None
@@ -35,12 +35,12 @@ class CrawlState:
         self._lists: deque[Target] = deque()
         self._lists_seen: set[str] = set()
         self._retries: deque[Target] = deque()
-        self._start: Target | None = Target(request.url, Role.START)
+        self._start: Target | None = Target(plan.url, Role.START)
         self._lists_in_flight = 0
 
     @classmethod
-    async def load(cls, request: CrawlRequest, load_saved: LoadSaved) -> "CrawlState":
-        state = cls(request)
+    async def load(cls, plan: CrawlPlan, load_saved: LoadSaved) -> "CrawlState":
+        state = cls(plan)
         async for entry in read_entries(load_saved):
             state._mark_taken(entry.target)
             for link in entry.links:
@@ -54,7 +54,7 @@ class CrawlState:
 
     @property
     def expected_pages(self) -> int:
-        return min(self.request.max_pages, self.pages_tried + len(self.frontier))
+        return min(self.plan.max_pages, self.pages_tried + len(self.frontier))
 
     @property
     def has_more(self) -> bool:
@@ -109,16 +109,16 @@ class CrawlState:
     def _wants_list(self) -> bool:
         if not self._lists:
             return False
-        if self.request.list_only:
+        if self.plan.list_only:
             return self._sitemaps_may_add()
-        return self.pages_tried < self.request.max_pages and self._sitemaps_may_add()
+        return self.pages_tried < self.plan.max_pages and self._sitemaps_may_add()
 
     def _sitemaps_may_add(self) -> bool:
         """With a question, a later sitemap may hold a likelier page, however many are known."""
         return bool(self.topic.terms) or self.listed_by_sitemaps < MAX_LISTED
 
     def _wants_page(self) -> bool:
-        return len(self.frontier) > 0 and self.pages_tried < self.request.max_pages
+        return len(self.frontier) > 0 and self.pages_tried < self.plan.max_pages
 
     def _mark_taken(self, target: Target) -> None:
         if not target.is_page:
@@ -158,7 +158,7 @@ class CrawlState:
             self.frontier.claim(url)
         self._count_rebuff(entry)
         if entry.target.role is Role.START and entry.outcome is not Outcome.POSTPONED:
-            self.scope = Scope.of(self.request, entry.url)
+            self.scope = Scope.of(self.plan, entry.url)
             if entry.outcome is Outcome.SKIPPED:
                 # It was read only for its links, and is not one of the pages that were asked for.
                 self.pages_tried -= 1

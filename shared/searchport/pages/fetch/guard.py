@@ -127,9 +127,13 @@ def allowed_hosts(names: Iterable[str]) -> frozenset[str]:
         raise BadInput("SEARCH_PRIVATE_HOSTS takes host names and IP addresses") from None
 
 
+def has_login(url: str) -> bool:
+    return "@" in urlsplit(url).netloc
+
+
 def carries_secret(url: str) -> bool:
     """Whether the URL seems to hold a login, a token or a signature, and so must not be shown to another service."""
-    if "@" in urlsplit(url).netloc:
+    if has_login(url):
         return True
     # Tracking parameters look like signatures, and give access to nothing.
     text = unquote(urls.tidy(url) or url)

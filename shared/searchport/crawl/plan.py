@@ -15,7 +15,7 @@ MAX_SECONDS = 30 * MINUTE
 
 
 @dataclass(frozen=True)
-class CrawlRequest:
+class CrawlPlan:
     """Stored as the job's request. `url` is cleaned, and holds no login."""
 
     url: str
