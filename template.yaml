@@ -15,7 +15,7 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "(?i)[\\[\\s,;+\"']*((serper|tavily|brave|exa|firecrawl|parallel|perplexity|keenable|searxng|agentcore|\
-      github|wikipedia|openalex|duckduckgo|bing|brave[_-]html|baidu|so360|sogou|google|ddg|searx|360)([\\s,;+\"']+|(?=\\]?$)))*\\]?"
+      github|wiki(pedia)?|openalex|duckduckgo|bing|brave[_-]html|baidu|so360|sogou|google|ddg|searx|360)([\\s,;+\"']+|(?=\\]?$)))*\\]?"
     ConstraintDescription: must be names from `searchport providers`, such as serper,tavily
     Description: Failover order, such as serper,tavily. Empty means every provider that has a key
   Tools:

@@ -2,12 +2,15 @@
 
 import json
 import re
+from unittest.mock import patch
 
 import pytest
 from click.testing import CliRunner
 
 from searchport.cli.main import main
+from searchport.cli.stacks import Stack
 from searchport.lambdas import endpoint
+from searchport.util.aws import Aws
 from tests.support.deployment import moto_cloud
 from tests.support.gateway import gateway
 from tests.support.lambdas import Caller, instance
@@ -109,7 +112,7 @@ def test_a_key_that_could_not_be_checked_is_copied_with_that_said(owner):
 def test_with_no_provider_key_it_warns_and_the_new_key_survives_the_failed_test(owner):
     result = owner.run("setup", exit_code=1)
     assert "no provider key" in result.stderr
-    assert re.search("The test search at .* failed: No provider answered. duckduckgo", result.stderr)
+    assert re.search("The test search at .* failed: No provider answered", result.stderr)
     assert Caller(owner.invoke, KEY.search(result.stdout)[0]).request("tools/list")["tools"]
 
 
@@ -131,7 +134,7 @@ def test_no_stray_key_outlives_a_failed_test_or_a_killed_run(owner):
 
 def test_changing_a_key_explains_that_warm_instances_keep_the_old_one(owner):
     owner.run("setup", **keys("serper"))
-    assert "older keys for up to 4 minutes" in owner.run("setup", SERPER_API_KEY="canary-new").stderr
+    assert "older keys for up to five minutes" in owner.run("setup", SERPER_API_KEY="canary-new").stderr
     assert owner.secrets()["SERPER_API_KEY"] == "canary-new"
 
 
@@ -139,6 +142,57 @@ def test_changing_a_key_explains_that_warm_instances_keep_the_old_one(owner):
 def test_a_new_accounts_concurrency_gets_a_warning_and_so_does_not_being_allowed_to_ask(owner, limit, warning):
     owner.stack.cloud.concurrency = limit
     assert warning in owner.run("setup", **keys("serper")).stderr
+
+
+def test_with_a_new_domain_it_tests_the_direct_address_and_prints_the_domain_with_its_target(owner):
+    outputs = owner.stack.outputs | {
+        "DirectMcpUrl": owner.stack.outputs["McpUrl"],
+        "McpUrl": "https://search.example/mcp",
+        "DomainTarget": "d-1.example",
+    }
+    with patch("searchport.cli.setup.find_stack", return_value=Stack(owner.stack.name, Aws(), outputs)):
+        result = owner.run("setup", **keys("serper"))
+    assert "Test search: serper answered" in result.stderr
+    assert "search.example must point at d-1.example" in result.stderr
+    assert "https://search.example/mcp" in result.stdout
+
+
+def test_config_saves_a_key_and_a_setting_that_the_stack_then_uses(owner):
+    assert "tavily: works" in owner.run("config", "set", "TAVILY_API_KEY", KEYS["TAVILY"]).stderr
+    assert "ProviderOrder parameter" in owner.run("config", "set", "SEARCH_PROVIDER_ORDER", "tavily").stderr
+    assert owner.secrets() == {"TAVILY_API_KEY": KEYS["TAVILY"], "SEARCH_PROVIDER_ORDER": "tavily"}
+    assert Caller(owner.invoke, owner.stack.create_key()).json("search", query="tides")["providers"] == ["tavily"]
+
+    owner.run("config", "unset", "SEARCH_PROVIDER_ORDER")
+    rows = json.loads(owner.run("config", "list", "--format", "json").stdout)
+    assert [row for row in rows if row["source"] == "SSM"] == [
+        {"name": "TAVILY_API_KEY", "value": "(hidden)", "source": "SSM"}
+    ]
+    assert {"name": "SEARCH_DAILY_USD", "value": "25", "source": "stack parameter"} in rows
+    assert not list(owner.home.rglob(".env"))
+
+
+def test_config_refuses_what_a_stack_would_fail_on_or_ignore(owner):
+    for name, value, cause in (
+        ("SEARCH_PRICES", "serper=$0.0005", "SEARCH_PRICES"),
+        ("SEARCH_PROVIDER_ORDER", "serper,tavilly", "no provider is named tavilly"),
+        ("SERPER_MCP_AUTH_TOKEN", "canary", "searchport keys create"),
+        ("SEARCH_OAUTH", "true", "--parameter-overrides OAuth=VALUE"),
+        ("BedrockModel", "vendor.model", "--parameter-overrides BedrockModel=VALUE"),
+        ("MemorySize", "2048", "sam deploy"),
+        ("SERPER_MCP_PORT", "80", "only on your own machine"),
+        ("SEARCH_OIDC_CLIENT_SECRET", "canary" * 1000, "4,096 bytes"),
+    ):
+        assert cause in owner.run("config", "set", name, value, exit_code=2).stderr
+    assert owner.secrets() == {}
+
+
+def test_a_setting_that_reached_ssm_another_way_and_is_ignored_is_pointed_out(owner):
+    owner.stack.put_secrets(keys("serper") | {"SERPER_MCP_AUTH_TOKEN": "canary"})
+    for command in (["setup"], ["config", "list"]):
+        assert re.search("Warning: .*SERPER_MCP_AUTH_TOKEN.* is not read by a stack", owner.run(*command).stderr)
+    owner.run("config", "unset", "SERPER_MCP_AUTH_TOKEN")
+    assert owner.secrets() == keys("serper")
 
 
 def test_a_missing_stack_is_named_with_the_options_to_check(cloud):

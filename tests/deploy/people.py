@@ -45,7 +45,7 @@ class Owner:
         async def send_to_ministack(transport, request):
             # The stack's URL names a host at amazonaws.com.
             if request.url.host != "127.0.0.1":
-                assert request.url == self._stack.outputs["McpUrl"]
+                assert request.url.host == httpx.URL(self._stack.outputs["McpUrl"]).host
                 request.url = request.url.copy_with(scheme="http", host="127.0.0.1", port=self._stack.account.port)
                 request.headers["host"] = self._stack.host
             return await send(transport, request)

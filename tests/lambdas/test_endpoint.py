@@ -80,6 +80,15 @@ def test_a_changed_provider_key_takes_effect_within_five_minutes(stack, connect,
     assert [each.headers["x-api-key"] for each in web.sent("serper.test")] == [*[KEYS["SERPER"]] * 2, "canary-new"]
 
 
+def test_a_running_instance_keeps_its_last_good_settings(stack, connect, clock, capsys):
+    caller = connect(stack)
+    caller.json("search", query="one")
+    stack.put_secrets({"SEARCH_PRICES": "serper=$0.0005"})
+    clock.ahead = 5 * MINUTE
+    assert caller.json("search", query="two")["providers"] == ["serper"]
+    assert any("SEARCH_PRICES" in line["message"] for line in printed(capsys))
+
+
 def test_a_setting_in_ssm_wins_over_the_templates(cloud, connect):
     stack = cloud.deploy(ProviderOrder="serper")
     stack.put_secrets(keys("serper", "tavily") | {"SEARCH_PROVIDER_ORDER": "tavily"})

@@ -24,7 +24,7 @@ EVENTS = {
     "research": (endpoint, 200, "The moon pulls"),
     "job-step": (jobs, None, '"step": ""'),
 }
-HTML_AND_PDF = {"trafilatura", "lxml", "turbohtml", "html_to_markdown", "pypdfium2"}
+PARSERS = {"trafilatura", "lxml", "turbohtml", "html_to_markdown", "pypdfium2", "liteparse", "anydoc", "feedparser"}
 _LOADED = """
 import json, sys
 from functions.endpoint.app import handler
@@ -70,9 +70,7 @@ def test_listing_tools_and_a_plain_search_load_no_more_than_they_need(tmp_path):
             [sys.executable, "-c", _LOADED], input=events, text=True, env=variables, cwd=ROOT
         )
     listing, searching = (set(line.split()) for line in output.splitlines() if line.startswith("loaded"))
-    assert not listing & {"httpx", "searchport.services", "searchport.providers.models", "searchport.research.steps"}
+    assert not listing & {"httpx", "searchport.api.services", "searchport.providers.registry", "searchport.research"}
     assert "searchport.providers.apis.serper" in searching
-    assert not searching & {"Stemmer", "searchport.providers.models", "searchport.citations"}
-    assert not searching & (
-        HTML_AND_PDF | {"pycountry", "searchport.pages.formats.html.page", "searchport.pages.formats.pdf"}
-    )
+    assert not searching & {"Stemmer", "genai_prices", "searchport.citations"}
+    assert not searching & (PARSERS | {"pycountry"})

@@ -2,18 +2,20 @@
 
 import pytest
 
+from searchport.api.client import Searchport
+from searchport.api.jobs import JOB_KINDS
 from searchport.jobs.runners import StepFunctionsRunner
-from searchport.links.resolve import Resolve
-from searchport.research.steps import Research
-from searchport.tools.fields import read_arguments
-from searchport.tools.jobs import ResolveArguments
 from tests.support.template import machine, source
+from tests.support.web import BASE_URLS
+
+# The most that `resolve_links` may be asked to wait.
+LONGEST_WAIT = 3600
 
 
-@pytest.fixture(params=["JobMachine"])
-def graph(request):
-    assert source()["Resources"][request.param]["Properties"]["Type"] == "STANDARD"
-    return machine(request.param)
+@pytest.fixture
+def graph():
+    assert source()["Resources"]["JobMachine"]["Properties"]["Type"] == "STANDARD"
+    return machine("JobMachine")
 
 
 def successors(state):
@@ -48,8 +50,8 @@ def test_throttles_are_retried_for_less_than_the_grace_and_other_errors_get_thre
     assert (others["ErrorEquals"], others["MaxAttempts"]) == (["States.ALL"], 2)
 
 
-def test_a_machine_outlasts_the_longest_job():
-    longest = read_arguments(ResolveArguments, {"max_wait_seconds": 3600})[0].max_wait_seconds
-    grace = StepFunctionsRunner.grace
-    assert machine("JobMachine")["TimeoutSeconds"] > Resolve.seconds(None, {"max_wait": longest}) + grace
-    assert machine("JobMachine")["TimeoutSeconds"] > Research.seconds(None, {}) + grace
+@pytest.mark.parametrize("kind", JOB_KINDS)
+async def test_the_machine_outlasts_the_longest_job_of_each_kind(graph, kind, tmp_path):
+    async with Searchport(BASE_URLS | {"SEARCH_DATA_DIR": str(tmp_path)}) as client:
+        steps = JOB_KINDS[kind].build(await client.services())
+    assert graph["TimeoutSeconds"] > steps.time_limit({"max_wait": LONGEST_WAIT}) + StepFunctionsRunner.grace

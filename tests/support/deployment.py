@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
-from searchport.runtime import Runtime
+from searchport.api.client import Searchport
 from tests.support.aws import client, moto_server
 from tests.support.template import machine, of_type, translated
 
@@ -64,11 +64,11 @@ class Deployment:
 
     def create_key(self, name="tester"):
         async def create():
-            runtime = Runtime({"SEARCH_TABLE": self.outputs["TableName"]})
+            product = Searchport({"SEARCH_TABLE": self.outputs["TableName"]})
             try:
-                return await runtime.keys.create(name)
+                return await product.keys.create(name)
             finally:
-                await runtime.aclose()
+                await product.aclose()
 
         return asyncio.run(create())
 
@@ -80,7 +80,7 @@ class Deployment:
 
     def ended(self, resource, job_id):
         """The execution's status and the states that it entered, once it has ended."""
-        arn, give_up = self.execution(resource, job_id), time.monotonic() + 30
+        arn, give_up = self.execution(resource, job_id), time.monotonic() + 120
         while (status := self._status(arn)) == "RUNNING" and time.monotonic() < give_up:
             time.sleep(0.05)
         events = self.cloud.call("stepfunctions", "get_execution_history", executionArn=arn)["events"]

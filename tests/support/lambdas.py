@@ -5,10 +5,11 @@ import json
 import logging
 import os
 import threading
+import time
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from searchport.runtime import Runtime
+from searchport.api.client import Searchport
 from tests.support.events import api_event, lambda_context, rpc
 
 
@@ -17,8 +18,8 @@ def instance(handler_for, variables, **seams):
     """One warm instance, as a function of an event. Its AWS credentials are those among the variables."""
     with _restored_logger():
         with patch.dict(os.environ, {name: value for name, value in variables.items() if name.startswith("AWS_")}):
-            runtime = Runtime(variables, in_lambda=True, **seams)
-            handler = handler_for(runtime)
+            product = Searchport(variables, in_lambda=True, **seams)
+            handler = handler_for(product)
         loop, busy = asyncio.get_event_loop(), threading.Lock()
 
         def invoke(event, context=None):
@@ -29,7 +30,7 @@ def instance(handler_for, variables, **seams):
             yield invoke
         finally:
             with busy:
-                loop.run_until_complete(runtime.aclose())
+                loop.run_until_complete(product.aclose())
                 loop.run_until_complete(loop.shutdown_asyncgens())
                 loop.close()
                 asyncio.set_event_loop(None)
@@ -67,6 +68,9 @@ class Caller:
         return json.loads(text)
 
     def finished(self, job):
-        for _ in range(3):
-            job = self.json("get_job", job_id=job["job_id"]) if job["status"] == "working" else job
+        """The job once it has ended. A wait comes back early while a step is late."""
+        give_up = time.monotonic() + 120
+        while job["status"] == "working" and time.monotonic() < give_up:
+            time.sleep(0.05)
+            job = self.json("get_job", job_id=job["job_id"])
         return job

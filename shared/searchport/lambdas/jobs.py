@@ -1,36 +1,49 @@
+"""The job function. Step Functions and the owner's credentials can invoke it, and no HTTP route leads to it.
+
+| Event | Does | Gives |
+|---|---|---|
+| `{job_id, step}` | Runs that step | `{job_id, step, wait}`: the next step, if any, and the seconds before it |
+| `{job_id, step, error}` | Ends a job whose step failed every try | The same, with no next step |
+| `{doctor: {}}` | Runs the checks of `searchport doctor --stack` | Their report |
+"""
+
 import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from searchport.jobs.worker import Then
+from searchport.api.client import Searchport
 from searchport.lambdas.endpoint import Handler
 from searchport.lambdas.telemetry import Telemetry
-from searchport.runtime import Runtime
 from searchport.util.text import clip, one_line
 
 
 def jobs_handler(variables: Mapping[str, str]) -> Handler:
-    return handler_for(Runtime(variables, in_lambda=True))
+    """The function's handler, for its environment."""
+    return handler_for(Searchport(variables, in_lambda=True))
 
 
-def handler_for(runtime: Runtime) -> Handler:
-    """Takes `{job_id, step}` and gives `{job_id, step, wait}`. With `error` too, it ends the job for that cause."""
-    telemetry, loop = Telemetry(runtime), asyncio.new_event_loop()
+def handler_for(client: Searchport) -> Handler:
+    telemetry = Telemetry(client)
+    client.connect()
+    # Pooled connections belong to the loop that opened them, so one loop serves every event.
+    loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
-    runtime.connect()
 
     def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
         telemetry.begin(context)
-        then = loop.run_until_complete(_run(runtime, event))
-        return {"job_id": event["job_id"], "step": then.step, "wait": then.wait}
+        return loop.run_until_complete(_handle(client, event))
 
     return handler
 
 
-async def _run(runtime: Runtime, event: dict[str, Any]) -> Then:
-    worker = (await runtime.services()).jobs.worker
-    if "error" not in event:
-        return await worker.run(event["job_id"], event["step"])
-    cause = clip(one_line(str(event["error"].get("Error"))), 100)
-    await worker.stop(event["job_id"], f"the {event['step']} step failed ({cause})")
-    return Then()
+async def _handle(client: Searchport, event: dict[str, Any]) -> dict[str, Any]:
+    services = await client.services()
+    worker = services.jobs.worker
+    job_id = event["job_id"]
+    if "error" in event:
+        cause = clip(one_line(str(event["error"].get("Error"))), 100)
+        await worker.stop(job_id, f"the {event['step']} step failed ({cause})")
+        return {"job_id": job_id, "step": "", "wait": 0}
+
+    following = await worker.run(job_id, event["step"])
+    return {"job_id": job_id, "step": following.step, "wait": following.wait}

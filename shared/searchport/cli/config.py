@@ -1,0 +1,166 @@
+"""`searchport config`: settings that are checked before they are saved. No secret is ever printed."""
+
+import sys
+import time
+from collections.abc import Mapping
+
+import click
+
+from searchport.cli.config_names import KEY_VARIABLES, NAMES, find_name, is_secret, printable, why_not_saved
+from searchport.cli.config_places import ConfigFile, Place, SsmPath
+from searchport.cli.environment import variables
+from searchport.cli.output import format_option, print_rows
+from searchport.cli.setup_checks import check_keys
+from searchport.cli.stacks import chosen_stack, stack_options, stack_words
+from searchport.errors import BadInput
+from searchport.providers.registry import ADAPTERS, Registry
+from searchport.settings import Settings
+from searchport.tools.catalog import menu
+from searchport.util.text import safe
+
+
+@click.group()
+@stack_options
+def config() -> None:
+    pass
+
+
+@config.command("list")
+@format_option
+@stack_options
+def list_settings(form: str) -> None:
+    """List the settings that have a value, and where each comes from. Secrets are hidden."""
+    place = _chosen_place()
+    _say(f"Saved settings: {place.label}")
+    rows = {}
+    in_force = {}
+    for source, settings in place.sources().items():
+        for name, value in settings.items():
+            rows[name] = {"name": name, "value": printable(name, value), "source": source}
+            in_force[name] = value
+    empty = f"Nothing is set; `searchport config set NAME VALUE{stack_words()}` saves a setting."
+    print_rows([rows[name] for name in sorted(rows)], form, empty)
+
+    for name in place.saved():
+        if reason := why_not_saved(name, on_stack=place.on_stack):
+            _say(f"Warning: {name} {reason}.")
+    _warn_if_unusable(in_force)
+
+
+@config.command("set")
+@click.argument("name")
+@click.argument("words", metavar="[VALUE]", nargs=-1)
+@stack_options
+def set_setting(name: str, words: tuple[str, ...]) -> None:
+    """Check a value, and save it. A provider's key is tried with at most one small request.
+
+    With no VALUE it is read from a prompt or stdin, which keeps a key out of your shell's history.
+    """
+    # NAME=VALUE, as in a shell, means the same.
+    typed_name, equals, first_word = name.partition("=")
+    if equals:
+        words = (first_word, *words)
+    name = find_name(typed_name)
+
+    place = _chosen_place()
+    if reason := why_not_saved(name, on_stack=place.on_stack):
+        raise BadInput(f"{name} {reason}")
+    value = _checked_text(name, " ".join(words) if words else _ask_for(name))
+
+    others = {other: held for other, held in place.saved().items() if other != name}
+    _check_value(name, value, others)
+    if name in KEY_VARIABLES:
+        _try_key(place, name, value, others)
+
+    place.save(name, value)
+    _say(f"Saved {name} to {place.label}. {place.takes_effect}", place.precedence_note(name))
+    _warn_if_unusable(others | {name: value})
+
+
+@config.command("unset")
+@click.argument("name")
+@stack_options
+def unset_setting(name: str) -> None:
+    """Remove a saved setting."""
+    place = _chosen_place()
+    saved = place.saved()
+    # Something that is saved under a wrong name must be removable too.
+    if name not in saved:
+        name = find_name(name)
+    if name not in saved:
+        _say(f"{name} is not saved in {place.label}.", place.precedence_note(name))
+        return
+
+    place.remove(name)
+    _say(f"Removed {name} from {place.label}. {place.takes_effect}", place.precedence_note(name))
+    _warn_if_unusable({other: value for other, value in saved.items() if other != name})
+
+
+def _chosen_place() -> Place:
+    stack = chosen_stack()
+    if stack:
+        return SsmPath(stack)
+    if "env_file" in click.get_current_context().meta:
+        raise click.UsageError("config works on your config file or on a stack, so it takes no --env-file")
+    return ConfigFile()
+
+
+def _ask_for(name: str) -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt(name, hide_input=True, err=True))
+    # Notepad starts a file with a byte order mark.
+    return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+
+
+def _checked_text(name: str, typed: str) -> str:
+    value = typed.strip()
+    if not value.strip("\"' "):
+        raise BadInput(f"the value is empty; `searchport config unset {name}{stack_words()}` removes the setting")
+    if not all(character.isprintable() or character.isspace() for character in value) or "\ufffd" in value:
+        raise BadInput(f"the value of {name} holds a control character, or is not UTF-8; paste it again")
+    if is_secret(name) and len(value.split()) > 1:
+        raise BadInput(f"{name} holds a space or a line break, which no key has; paste it again")
+    return value
+
+
+def _check_value(name: str, value: str, others: Mapping[str, str]) -> None:
+    # A fault in another setting must not keep this one from being saved or corrected.
+    if _fault_in(others):
+        others = {}
+    if fault := _fault_in({**others, name: value}):
+        raise BadInput(fault)
+
+
+def _fault_in(settings: Mapping[str, str]) -> str:
+    """What a server would refuse in these settings, or ""."""
+    try:
+        parsed = Settings.read(settings)
+        Registry(parsed, time.time).check()
+        menu(parsed.search_tools)
+    except BadInput as error:
+        return str(error)
+    return ""
+
+
+def _warn_if_unusable(settings: Mapping[str, str]) -> None:
+    if fault := _fault_in(settings):
+        _say(f"Warning: a setting cannot be used. {fault}")
+
+
+def _try_key(place: Place, name: str, key: str, saved: Mapping[str, str]) -> None:
+    """Refuses a key that its provider rejects. One that cannot be tried now is let through, with that said."""
+    owners = [adapter for adapter in ADAPTERS if adapter.key_variable == name]
+    related = {each for adapter in owners for each in (adapter.url_variable(), *adapter.other_variables)}
+    related |= {adapter.switch() for adapter in owners}
+    known = variables() | dict(saved)
+    settings = {other: known[other] for other in related & NAMES if other in known} | {name: key}
+
+    for check in place.with_store(lambda client: check_keys(client, settings)):
+        if not check.settings:
+            raise BadInput(f"{name} was not saved. {check.name}: {check.verdict}")
+        _say(f"{check.name}: {check.verdict}")
+
+
+def _say(*lines: str) -> None:
+    for line in filter(None, lines):
+        click.echo(safe(line), err=True)
