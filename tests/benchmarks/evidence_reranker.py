@@ -13,6 +13,7 @@ import dbm.dumb
 import hashlib
 import json
 import sys
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -98,4 +99,5 @@ def serve(port, cache):
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]), dbm.dumb.open(sys.argv[2]) if len(sys.argv) > 2 else {})
+    with dbm.dumb.open(sys.argv[2]) if len(sys.argv) > 2 else nullcontext({}) as scores:
+        serve(int(sys.argv[1]), scores)

@@ -1,18 +1,19 @@
 """Reading several pages at once, so that one page's failure or slowness costs only that page."""
 
-import asyncio
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from searchport.call import Call
 from searchport.errors import PageError, PageFailure, SearchportError
 from searchport.pages.cache import Page
+from searchport.pages.paid import AUTO
 from searchport.pages.service import PageService
 from searchport.providers.results import Result
 from searchport.search.filters import allowed
 from searchport.util import urls
-from searchport.util.aio import cancel
+from searchport.util.aio import gather
 
 # The types of search whose results are pages of text.
 READABLE_TYPES = ("web", "news", "scholar", "patents", "aggregated", "lens")
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Reading:
-    """One attempt to read a page. It has either the page or the error."""
+    """A page, or why it could not be read. A search result that was not tried has neither."""
 
     # The address that was asked for. The page has the one that it ended at.
     url: str
@@ -51,6 +52,7 @@ async def read_page(
     fresh: bool = False,
     pay: bool = True,
     seconds: float | None = None,
+    provider: str = AUTO,
 ) -> Reading:
     """Reads a search result or a named URL. A failure of any kind is returned, never raised.
 
@@ -58,7 +60,9 @@ async def read_page(
     """
     url, result = _url_and_result(target)
     try:
-        page, cached = await pages.read(call.part(seconds), url, fresh=fresh, named=result is None, pay=pay)
+        page, cached = await pages.read(
+            call.part(seconds), url, provider=provider, fresh=fresh, named=result is None, pay=pay
+        )
     except SearchportError as error:
         return Reading(url, result, error=error)
     except Exception as error:
@@ -79,35 +83,10 @@ async def read_pages(
     fresh: bool = False,
     pay: bool = True,
     seconds: float | None = None,
-    straggler_seconds: float | None = None,
 ) -> list[Reading]:
-    """Reads the targets in parallel, as `read_page` does, and gives a reading for each, in order.
-
-    With `straggler_seconds`, once most pages are in, the rest get only that long. Use it with `pay=False`, or a read
-    that has been paid for may be thrown away.
-    """
-    tasks = [
-        asyncio.create_task(
-            read_page(
-                pages,
-                call,
-                target,
-                include_domains=include_domains,
-                exclude_domains=exclude_domains,
-                fresh=fresh,
-                pay=pay,
-                seconds=seconds,
-            )
-        )
-        for target in targets
-    ]
-    try:
-        await _wait(tasks, straggler_seconds)
-    finally:
-        await cancel(tasks)
-    return [
-        _too_slow(target) if task.cancelled() else task.result() for target, task in zip(targets, tasks, strict=True)
-    ]
+    """Reads the targets in parallel, as `read_page` does, and gives a reading for each, in order."""
+    read = partial(read_page, pages, call, include_domains=include_domains, exclude_domains=exclude_domains)
+    return await gather(read(target, fresh=fresh, pay=pay, seconds=seconds) for target in targets)
 
 
 def reading_notes(readings: Iterable[Reading]) -> list[str]:
@@ -124,26 +103,6 @@ def reading_notes(readings: Iterable[Reading]) -> list[str]:
             notes.append(f"{host}: read through {page.via}")
         notes += [f"{host}: {note}" for note in page.document.notes]
     return notes
-
-
-async def _wait(tasks: list[asyncio.Task[Reading]], straggler_seconds: float | None) -> None:
-    pending = set(tasks)
-    while pending:
-        if straggler_seconds is not None and _most_are_in(tasks):
-            await asyncio.wait(pending, timeout=straggler_seconds)
-            return
-        _, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
-
-
-def _most_are_in(tasks: list[asyncio.Task[Reading]]) -> bool:
-    """Whether at least half have ended, with a page among them: quick failures alone are no reason to hurry."""
-    ended = [task.result() for task in tasks if task.done()]
-    return 2 * len(ended) >= len(tasks) and any(reading.page for reading in ended)
-
-
-def _too_slow(target: Result | str) -> Reading:
-    url, result = _url_and_result(target)
-    return Reading(url, result, error=PageError(PageFailure.TIMEOUT, "timed out: much slower than the other pages"))
 
 
 def _url_and_result(target: Result | str) -> tuple[str, Result | None]:

@@ -1,7 +1,8 @@
 """Pages and search results as sources for the ranker."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from searchport.errors import PageError, PageFailure
 from searchport.evidence.reading import Reading
@@ -45,6 +46,44 @@ def reading_sources(readings: Iterable[Reading], *, loose: bool = True) -> list[
         if source := _reading_source(reading, rank, loose):
             sources.setdefault(source.url, source)
     return list(sources.values())
+
+
+def with_answers(sources: list[Source], blocks: Mapping[str, Any]) -> list[Source]:
+    """The sources, and what a search showed beside its results. Each such text joins the source that it cites."""
+    by_url = {source.url: source for source in sources}
+    for extra in _block_sources(blocks, rank=len(sources)):
+        known = by_url.get(extra.url, replace(extra, loose=(), featured=()))
+        by_url[extra.url] = replace(
+            known,
+            loose=_without_repeats(known.loose, extra.loose),
+            featured=_without_repeats(known.featured, extra.featured),
+        )
+    return sorted(by_url.values(), key=lambda source: source.rank)
+
+
+def _without_repeats(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(first + second))
+
+
+def _block_sources(blocks: Mapping[str, Any], rank: int) -> Iterator[Source]:
+    box = blocks.get("answer_box", {})
+    if answer := _lines(box.get("answer"), box.get("snippet")):
+        # A box with no link is the engine's own, such as a conversion, and its title says what it answers.
+        yield Source(str(box.get("url", "")), str(box.get("title", "Answer box")), featured=(answer,))
+
+    graph = blocks.get("knowledge_graph", {})
+    attributes = graph.get("attributes")
+    facts = [f"- {name}: {value}" for name, value in attributes.items()] if isinstance(attributes, dict) else []
+    if about := _lines(graph.get("description"), *facts):
+        yield Source(str(graph.get("source_url", "")), str(graph.get("title", "Knowledge panel")), loose=(about,))
+
+    for asked in blocks.get("people_also_ask", ()):
+        if asked.get("snippet") and asked.get("url"):
+            yield Source(str(asked["url"]), rank=rank, loose=(_lines(asked.get("question"), asked["snippet"]),))
+
+
+def _lines(*values: object) -> str:
+    return "\n".join(str(value) for value in values if value)
 
 
 def _reading_source(reading: Reading, rank: int, loose: bool) -> Source | None:

@@ -10,7 +10,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from searchport.passages.links import unlink
-from searchport.util.text import clip, from_markdown, one_line
+from searchport.util.markdown import from_markdown
+from searchport.util.text import clip, one_line
 
 _TITLE_CHARS = 120
 _WRITTEN_TITLE_CHARS = 1000

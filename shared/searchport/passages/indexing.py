@@ -32,6 +32,8 @@ class Indexer:
         share = _fair_share(weights, POOL_WEIGHT)
         texts = []
         for position, source in enumerate(sources):
+            for text in source.featured:
+                texts.append(Text(position, Index(split(text, grain)), is_loose=True, is_featured=True))
             texts += [Text(position, Index(split(text, grain)), is_loose=True) for text in source.loose]
             # Chunks must add up to the whole text, and are few for its length.
             if weights[position] <= share or grain.keeps_headings:

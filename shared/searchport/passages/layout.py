@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from searchport.passages.tokens import estimate_tokens
 from searchport.passages.types import Passage, QuotedSource
 from searchport.passages.units import GAP
 from searchport.util.text import clip, folded, one_line
@@ -39,7 +40,7 @@ def source_heading(n: int, title: str, date: str, url: str) -> str:
     words = [f"[{n}]", clip(one_line(title), _TITLE_CHARS)]
     if date:
         words.append(f"({one_line(date)})")
-    return f"{' '.join(filter(None, words))}\n{url}"
+    return f"{' '.join(filter(None, words))}\n{url}".rstrip()
 
 
 def place_line(section_path: tuple[str, ...], page: int | None, title: str) -> str:
@@ -50,6 +51,11 @@ def place_line(section_path: tuple[str, ...], page: int | None, title: str) -> s
     if page is not None:
         words.append(f"(page {page})")
     return " ".join(words)
+
+
+def note_tokens(notes: Iterable[str]) -> int:
+    """What these notes take in a reply."""
+    return sum(estimate_tokens(f"Note: {note}\n") for note in notes)
 
 
 def _repeats(heading: str, title: str) -> bool:

@@ -7,12 +7,13 @@ from itertools import islice
 from math import log
 
 from searchport.passages.chunks import Locator
-from searchport.passages.layout import place_line, source_heading
+from searchport.passages.layout import place_line, source_heading, sources_text
 from searchport.passages.pool import Pool, Scores
 from searchport.passages.terms import terms_of
 from searchport.passages.tokens import estimate_tokens
 from searchport.passages.types import Passage, QuotedSource
 from searchport.passages.units import joined
+from searchport.util.text import clip
 
 # The mark that stands between two passages, with its line breaks.
 _GAP_TOKENS = 2
@@ -26,6 +27,8 @@ _MOST_MISSES = 120
 _COST_FLOOR = 10
 # How fast a source's appeal falls as it is quoted more: if it held the answer, that is likely in by now.
 _SOURCE_FATIGUE = 0.3
+# Less of a unit than this says nothing.
+_SHORTEST_CHARS = 20
 # The part of the budget that guaranteed sources share before the rest is open to all.
 _GUARANTEED_SHARE = 0.5
 
@@ -39,7 +42,23 @@ def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int) -> list[Quoted
         own = [_of_source(pool, scores, source) for scores in rankings]
         _fill(basket, own, min(max_tokens, basket.tokens + share))
     _fill(basket, rankings, max_tokens)
-    return basket.quoted()
+    return basket.quoted() or _start_of_best(pool, rankings, max_tokens)
+
+
+def _start_of_best(pool: Pool, rankings: Sequence[Scores], max_tokens: int) -> list[QuotedSource]:
+    """For a budget that no whole unit fits: as much of the best one as does."""
+    for scores in filter(None, rankings):
+        position = max(scores, key=scores.__getitem__)
+        unit = pool.units[position]
+        locator = Locator(pool.source_of(position))
+        text = joined([unit])
+        while len(text) > _SHORTEST_CHARS:
+            text = clip(text, len(text) * 9 // 10)
+            passage = locator.passage(text, unit.path, pool.offset(position), scores[position])
+            quoted = pool.quoted({pool.texts[position].source: [passage]})
+            if estimate_tokens(sources_text(quoted)) <= max_tokens:
+                return quoted
+    return []
 
 
 def _of_source(pool: Pool, scores: Scores, source: int) -> Scores:

@@ -18,6 +18,7 @@ class Text:
     source: int
     index: Index
     is_loose: bool
+    is_featured: bool = False
 
 
 class Pool:

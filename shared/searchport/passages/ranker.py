@@ -14,6 +14,7 @@ from searchport.passages.bm25 import WordMatch, match_words
 from searchport.passages.chunks import Locator
 from searchport.passages.embeddings import Similarity
 from searchport.passages.indexing import Indexer
+from searchport.passages.layout import note_tokens
 from searchport.passages.old_embeddings import Similarity as OldSimilarity
 from searchport.passages.old_ranker import OldRanker
 from searchport.passages.old_ranker import Scored as Scored
@@ -82,14 +83,15 @@ class PassageRanker(OldRanker):
         if pool.units and not any(rankings):
             rankings = [pool.in_page_order(range(len(pool.units)))]
             notes.append(_NOTHING_MATCHES)
-        return Quotes(await _computed(sources, lambda: pack(pool, rankings, max_tokens)), notes)
+        budget = _beside_notes(max_tokens, notes)
+        return Quotes(await _computed(sources, lambda: pack(pool, rankings, budget)), notes)
 
     async def fill_each(
         self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, max_tokens: int
     ) -> Answers:
         """As `fill`, but with each question's passages apart. A question that nothing matches has none."""
         ranked = await self._rank(call, sources, questions, FINE)
-        share = max_tokens // max(1, sum(map(bool, ranked.scores)))
+        share = _beside_notes(max_tokens, ranked.notes) // max(1, sum(map(bool, ranked.scores)))
 
         def packed() -> list[list[QuotedSource]]:
             return [pack(ranked.pool, [scores], share) if scores else [] for scores in ranked.scores]
@@ -176,6 +178,11 @@ class PassageRanker(OldRanker):
         except SearchportError as error:
             notes.append(f"not reranked: {error}")
             return scores
+
+
+def _beside_notes(max_tokens: int, notes: list[str]) -> int:
+    """What is left of a budget for passages. The caller cannot leave room for notes that it has not seen."""
+    return max(max_tokens - note_tokens(notes), max_tokens * 3 // 4)
 
 
 async def _computed(sources: Sequence[Source], work: Callable[[], T]) -> T:

@@ -28,6 +28,7 @@ WEIGHTS = {
     "is_question": -0.9,
     "length": 0.4,
     "entry": 4.0,
+    "featured": 5.0,
     "links": -1.5,
 }
 # Only so many of the most relevant units are scored, with their neighbours and the start of each text.
@@ -91,6 +92,7 @@ class Signals:
             if unit.number < _LEADING_UNITS and pool.texts[position].source in relevant_sources
         ]
         positions.update(sorted(leading, key=lambda position: pool.units[position].number)[:_SHORTLIST])
+        positions.update(position for position, text in enumerate(pool.texts) if text.is_featured)
         return sorted(positions | self._entries.keys())
 
     def of(self, position: int) -> dict[str, float]:
@@ -125,7 +127,7 @@ class Signals:
         unit, text = pool.units[position], pool.texts[position]
         signals = {"search_rank": 1 / (1 + pool.source_of(position).rank)}
         if text.is_loose:
-            return signals
+            return signals | {"featured": text.is_featured}
         signals["near_the_top"] = 1 / (1 + unit.number / 4)
         signals["depth"] = log(1 + unit.number)
         signals["opens_section"] = (

@@ -19,8 +19,10 @@ class Source:
     # The offset in `markdown` of each #fragment, and of each page of a PDF.
     anchors: Mapping[str, int] = field(default_factory=dict)
     page_starts: Mapping[int, int] = field(default_factory=dict)
-    # Texts that have no place in `markdown`: snippets, excerpts and answer boxes.
+    # Texts that have no place in `markdown`: snippets and excerpts.
     loose: tuple[str, ...] = ()
+    # Likewise, but shown by a search engine as the answer, and so likely to be one whatever its words.
+    featured: tuple[str, ...] = ()
     # Whether it gets a share of a token budget however it ranks, as a page that the caller named should.
     guaranteed: bool = False
 
