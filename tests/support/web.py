@@ -18,7 +18,6 @@ KEYS = {
 }
 # Everything that has an address of its own, from the registry, so that no new provider can reach the real one.
 PROVIDERS = [variable.removesuffix("_BASE_URL").lower() for variable in address_variables()]
-ENGINES = []
 BASE_URLS = {f"{name.upper()}_BASE_URL": f"http://{name.replace('_', '-')}.test" for name in PROVIDERS}
 
 

@@ -1,13 +1,17 @@
-import json
+"""`searchport providers`: the search providers, how each is used, and what turns it on."""
+
 from typing import Any
 
 import click
 
-from searchport.cli import callers
+from searchport.api.client import Searchport
 from searchport.cli.environment import run, variables
 from searchport.cli.output import format_option, print_rows
 from searchport.cli.stacks import chosen_stack, stack_options
-from searchport.runtime import Runtime
+from searchport.providers.base import Searcher
+from searchport.search.selection import ProviderSelector
+
+_STATUS_COLUMNS = ("health", "usual_ms", "balance")
 
 
 @click.command()
@@ -17,31 +21,38 @@ from searchport.runtime import Runtime
 @format_option
 @stack_options
 def providers(with_status: bool, form: str) -> None:
-    async def rows(runtime: Runtime) -> list[dict[str, Any]]:
-        click.secho(f"Store: {runtime.store.label}", err=True, dim=True)
-        selector = (await runtime.services()).selector
-        health = await _health(runtime) if with_status else {}
-        return [
-            {
-                "name": name,
-                "use": selector.unusable(name)
-                or (f"failover {selector.order.index(each) + 1}" if each in selector.order else "by name"),
-                **(
-                    {fact: health.get(name, {}).get(fact) for fact in ("health", "usual_ms", "balance")}
-                    if with_status
-                    else {}
-                ),
-                "types": " ".join(sorted(each.types)),
-            }
-            for name, each in selector.providers.items()
-        ]
+    async def table(client: Searchport) -> list[dict[str, Any]]:
+        click.secho(f"Store: {client.store.label}", err=True, dim=True)
+        selector = (await client.services()).selector
+        statuses = {}
+        if with_status:
+            statuses = {each.name: each for each in (await client.status()).providers}
+        rows = []
+        for name, provider in selector.providers.items():
+            row: dict[str, Any] = {"name": name, "use": _use(selector, provider)}
+            if with_status:
+                row |= {column: getattr(statuses.get(name), column, None) or None for column in _STATUS_COLUMNS}
+            row["types"] = " ".join(sorted(provider.types))
+            rows.append(row)
+        return rows
 
     stack = chosen_stack()
-    print_rows(run(rows, stack.variables(), stack.aws) if stack else run(rows, variables()), form, "")
+    if stack:
+        print_rows(run(table, stack.variables(), stack.aws), form, "")
+    else:
+        print_rows(run(table, variables()), form, "")
 
 
-async def _health(runtime: Runtime) -> dict[str, dict[str, Any]]:
-    output = await callers.local(runtime)("status", {"output_format": "json"})
-    if output.is_error:
-        raise callers.failure(output)
-    return {each["name"]: each for each in json.loads(output.text)["providers"]}
+def _use(selector: ProviderSelector, provider: Searcher) -> str:
+    """When the provider is asked, or why it never is."""
+    if reason := selector.unusable(provider.name, min(provider.types)):
+        return reason
+    if provider in selector.order:
+        use = f"failover {selector.order.index(provider) + 1}"
+    elif provider.default_for:
+        use = f"for {', '.join(sorted(provider.default_for))}"
+    else:
+        use = "by name"
+    if provider.keyless and provider.key_variable:
+        use += f", without {provider.key_variable}"
+    return use

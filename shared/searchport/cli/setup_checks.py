@@ -1,27 +1,24 @@
-"""Trying each provider key on this machine before it is copied to a stack."""
+"""Trying each provider key on this machine, with the doctor's checks, before it is copied to a stack."""
 
-import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
-from searchport.errors import BadInput, Failure, ProviderError
-from searchport.providers.base import Provider, Searcher
-from searchport.providers.embeddings import Embedder
-from searchport.providers.exchange import Exchange
-from searchport.providers.models import MODELS, Model, Prompt
-from searchport.providers.query import Query
-from searchport.providers.registry import READERS, SEARCHERS
-from searchport.routing.sender import read_reply
-from searchport.routing.transport import Transport
-from searchport.runtime import Runtime
+from searchport.api.client import Searchport
+from searchport.api.doctor import SECONDS, contact_finding
+from searchport.api.doctor_probes import TEST_QUERY, Finding, Problem, Verdict, probe
+from searchport.api.services import Services
+from searchport.call import OWNER, Call
+from searchport.errors import BadInput, SearchportError
+from searchport.providers.aws import AwsProvider
+from searchport.providers.base import Provider
+from searchport.providers.registry import ADAPTERS
+from searchport.routing.route import Policy
 from searchport.settings import Settings
+from searchport.util.aio import gather
 
-TEST_QUERY = "model context protocol"
-_KINDS: tuple[type[Provider], ...] = (*SEARCHERS, *MODELS, Embedder)
-_SECONDS = 20
-# The least that every model accepts.
-_MODEL_TOKENS = 16
+__all__ = ["TEST_QUERY", "Check", "check_keys", "contact_check"]
+
+_BALANCE_POLICY = Policy("balance", timeout=5)
 
 
 @dataclass(frozen=True)
@@ -29,62 +26,78 @@ class Check:
     name: str
     verdict: str
     # What to copy: the key and the settings that go with it. Empty for a key that was rejected.
-    settings: Mapping[str, str]
+    settings: Mapping[str, str] = field(default_factory=dict)
+    rejected: bool = False
 
 
-async def check_keys(runtime: Runtime, variables: Mapping[str, str]) -> list[Check]:
-    settings = Settings.read(variables)
+async def check_keys(client: Searchport, variables: Mapping[str, str]) -> list[Check]:
+    """One check for each vendor that `variables` turn on. What they spend is booked in the client's store."""
+    values = {name: value.strip() for name, value in variables.items() if value and value.strip()}
     # Bedrock and AgentCore have no key, and are parameters of the stack.
-    found = [kind for kind in _KINDS if kind.switch() in settings.provider_variables]
-    wire = Transport(runtime.aws, runtime.clock, runtime.transport)
+    adapters = [each for each in ADAPTERS if each.switch() in values and not issubclass(each, AwsProvider)]
+    # A vendor's first role proves its key for the others.
+    by_vendor: dict[str, type[Provider]] = {}
+    for adapter in adapters:
+        by_vendor.setdefault(adapter.name, adapter)
+    call = Call.start(OWNER, SECONDS)
     try:
-        return await asyncio.gather(*(_check(kind, settings, runtime, wire) for kind in found))
+        return await gather(_check(client, call, each, _its_settings(each, values)) for each in by_vendor.values())
     finally:
-        await wire.aclose()
+        await call.finish()
 
 
-async def _check(kind: type[Provider], settings: Settings, runtime: Runtime, wire: Transport) -> Check:
+def contact_check(variables: Mapping[str, str]) -> Check:
+    """Whether `variables` give SEARCH_CONTACT, and why it matters if they do not."""
+    settings = Settings.read({"SEARCH_CONTACT": variables.get("SEARCH_CONTACT")})
+    finding = contact_finding(settings)
+    if settings.search_contact:
+        return Check(finding.name, finding.detail, {"SEARCH_CONTACT": settings.search_contact})
+    return Check(finding.name, f"{finding.detail}. {finding.advice}")
+
+
+def _its_settings(adapter: type[Provider], values: Mapping[str, str]) -> dict[str, str]:
+    """The values that belong to the adapter's vendor, in any of its roles."""
+    roles = [each for each in ADAPTERS if each.name == adapter.name]
+    names = [name for each in roles for name in (each.key_variable, each.url_variable(), *each.other_variables)]
+    return {name: values[name] for name in names if name in values}
+
+
+async def _check(client: Searchport, call: Call, adapter: type[Provider], settings: Mapping[str, str]) -> Check:
+    # Each vendor has services of its own, so that one mistyped key does not stop the others' checks.
     try:
-        verdict = await _verdict(kind(settings, runtime.clock), wire)
+        services = client.build_services(settings)
+        provider = adapter(services.settings, services.clock)
     except BadInput as error:
-        return Check(kind.name, f"not copied: {error}", {})
-    except TimeoutError:
-        verdict = f"could not be checked: no answer in {_SECONDS} s"
-    except ProviderError as error:
-        if error.kind is Failure.BAD_KEY:
-            return Check(kind.name, f"not copied: {error}", {})
-        verdict = f"is {error}" if error.kind is Failure.NO_CREDIT else f"could not be checked: {error}"
-    return Check(kind.name, verdict, _related(kind, settings))
-
-
-async def _verdict(provider: Provider, wire: Transport) -> str:
-    balance = provider.balance()
-    exchange = balance or _cheapest(provider)
-    async with asyncio.timeout(_SECONDS):
-        reply = await wire.send(exchange.request, _SECONDS)
+        return Check(adapter.name, f"not copied: {error}", rejected=True)
     try:
-        answer = read_reply(provider, exchange, reply)
-    except ProviderError as error:
-        # A model that thinks first may use up so few tokens before it writes. The key was accepted all the same.
-        if error.kind is Failure.REFUSED and reply.status == 200:
-            return "works"
-        raise
-    return f"works, {answer}" if balance else "works"
+        finding = await probe(services.router, call, provider)
+        if finding.problem is Problem.BAD_KEY:
+            return Check(adapter.name, f"not copied: key rejected ({finding.detail})", rejected=True)
+        if finding.verdict is Verdict.FAILED:
+            return Check(adapter.name, _failure(finding), settings)
+        verdict = "works" + await _balance(services, call, provider)
+        if finding.advice:
+            verdict += f". {finding.advice}"
+        return Check(adapter.name, verdict, settings)
+    finally:
+        await services.aclose()
 
 
-def _cheapest(provider: Provider) -> Exchange[Any]:
-    if isinstance(provider, Model):
-        return provider.complete(Prompt("Answer in one word.", "Ready?", _MODEL_TOKENS))
-    if isinstance(provider, Embedder):
-        return provider.embed([TEST_QUERY])
-    assert isinstance(provider, Searcher)
-    return provider.plan(Query(TEST_QUERY)).exchanges[0]
+def _failure(finding: Finding) -> str:
+    cause = f"{finding.problem} ({finding.detail})" if finding.detail else str(finding.problem)
+    if finding.problem is Problem.NO_CREDIT:
+        return f"is {cause}. {finding.advice}"
+    if finding.problem is Problem.WRONG_MODEL:
+        return f"{cause}. {finding.advice}"
+    return f"could not be checked: {cause}. {finding.advice}".strip()
 
 
-def _related(kind: type[Provider], settings: Settings) -> dict[str, str]:
-    family = (kind, *(reader for reader in READERS if reader.key_variable == kind.key_variable))
-    names = dict.fromkeys((kind.key_variable, *(each.url_variable() for each in family)))
-    fields = ("embedding_model_name", "similarity_threshold") if kind is Embedder else (f"{kind.name}_model",)
-    return {name: settings.provider_variables[name] for name in names if name in settings.provider_variables} | {
-        name.upper(): str(getattr(settings, name)) for name in fields if name in settings.model_fields_set
-    }
+async def _balance(services: Services, call: Call, provider: Provider) -> str:
+    """What is left on the account, to follow "works", where the vendor says so for free."""
+    exchange = provider.balance()
+    if exchange is None:
+        return ""
+    try:
+        return f", {await services.router.probe(call, _BALANCE_POLICY, provider, exchange)}"
+    except SearchportError:
+        return ""

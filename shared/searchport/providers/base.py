@@ -35,6 +35,13 @@ _USUAL_FAILURES = {
 }
 
 
+class Firewalled(ProviderError):
+    """A firewall in front of an API refused us. One odd query can set that off, so it counts only as an outage."""
+
+    def __init__(self) -> None:
+        super().__init__(Failure.OUTAGE, "HTTP 403 from a firewall")
+
+
 class Provider:
     """One vendor in one role. A vendor's roles share its name, so that one name bars or paces them all."""
 
@@ -112,7 +119,7 @@ class Provider:
         """What a reply that is not a 2xx means."""
         if reply.status in self.failures:
             return self.failures[reply.status]
-        # An API refuses a key in JSON. A page of HTML is a firewall in front of it, which one odd query can set off.
+        # An API refuses a key in JSON.
         if reply.is_firewall:
             return Failure.OUTAGE
         return _USUAL_FAILURES.get(reply.status, Failure.OUTAGE)
@@ -138,6 +145,11 @@ class Provider:
     def failure(self, reply: Reply) -> ProviderError:
         """The error for a reply that is not a 2xx."""
         kind = self.kind(reply)
+        if kind is Failure.OUTAGE and reply.is_firewall:
+            return Firewalled()
+        return self._error(kind, reply)
+
+    def _error(self, kind: Failure, reply: Reply) -> ProviderError:
         detail = f"HTTP {reply.status}"
         if advice := self.advice(kind, reply):
             detail += f"; {advice}"
@@ -212,10 +224,7 @@ class Searcher(Provider, ABC):
             return error
         if error.kind in (Failure.BAD_KEY, Failure.NO_CREDIT) or reply.is_firewall:
             # With no key there is no account to blame: the vendor has turned this address away.
-            detail = f"HTTP {reply.status}"
-            if advice := self.advice(Failure.BLOCKED, reply):
-                detail += f"; {advice}"
-            return ProviderError(Failure.BLOCKED, detail, retry_after=error.retry_after)
+            return self._error(Failure.BLOCKED, reply)
         if error.kind is Failure.THROTTLED and error.retry_after is None:
             # A keyless allowance is for an hour or a day, so a retry within seconds would only pester the vendor.
             error.retry_after = MINUTE

@@ -7,9 +7,12 @@ from typing import Any
 
 from searchport.providers.exchange import given
 from searchport.util import urls
-from searchport.util.text import clip, from_html, from_markdown, one_line
+from searchport.util.markdown import from_markdown
+from searchport.util.text import clip, from_html, one_line
 
 SNIPPET_CHARS = 300
+# Enough Markdown to leave a whole snippet once its links and marks are gone.
+_EXTRACT_CHARS = 10 * SNIPPET_CHARS
 _LINE_CHARS = 500
 _NAME_CHARS = 80
 _MOST_ITEMS = 20
@@ -19,8 +22,8 @@ _MOST_ROWS = 200
 _CODE_SPAN = re.compile(r"(`[^`]+`)")
 # What vendors put between the passages of one page.
 GAP = re.compile(r"\[\.\.\.\]|^\.\.\.$", re.MULTILINE)
-# Extracts run a page's lines together, which leaves a heading's mark after a full stop.
-_INLINE_HEADING = re.compile(r"(?<=[.!?] )# ")
+# Extracts run a page's lines together, which leaves headings' marks in the middle of one.
+_INLINE_HEADING = re.compile(r"(?<=\s)#{2,6} |(?<=[.!?] )# ")
 _ITALIC = re.compile(r"(?<![\w*])\*(?=[^\s*])([^*\n]{1,500})(?<=\S)\*(?![\w*])")
 
 Row = dict[str, Any]
@@ -36,11 +39,12 @@ def line(value: Any, limit: int = _LINE_CHARS) -> str:
 
 def extract(value: Any) -> str:
     """Passages of a page's Markdown, or a list of them, as plain text: enough for a snippet."""
-    text = " … ".join(each[: SNIPPET_CHARS * 10] for each in texts(value))[: SNIPPET_CHARS * 10]
+    # Each passage starts a line, where a heading's or a list's mark is known for what it is.
+    text = " …\n".join(each[:_EXTRACT_CHARS] for each in texts(value))[:_EXTRACT_CHARS]
     # Markdown may hold HTML, except in code, where a tag is what the page is about.
     parts = _CODE_SPAN.split(text)
     parts[::2] = [from_html(prose) for prose in parts[::2]]
-    text = from_markdown(GAP.sub("…", "".join(parts)).replace(" … ", " …\n"))
+    text = from_markdown(GAP.sub("…", "".join(parts)))
     text = _INLINE_HEADING.sub("", text)
     return _ITALIC.sub(r"\1", text)
 

@@ -101,6 +101,8 @@ class Model(Provider, ABC):
 
     # The setting that names the model.
     model_variable: ClassVar[str]
+    # The setting that gives its context size, where the server and not the model decides that.
+    context_variable: ClassVar[str] = ""
     # The back end's id in the genai-prices table.
     vendor: ClassVar[str]
     # Models are billed by the token, and an error has none.

@@ -27,7 +27,8 @@ class OpenAiCompatible(ChatModel):
     default_url = "https://api.openai.com/v1"
     key_variable = "OPENAI_API_KEY"
     model_variable = "SEARCH_OPENAI_MODEL"
-    other_variables = ("SEARCH_OPENAI_CONTEXT_TOKENS",)
+    context_variable = "SEARCH_OPENAI_CONTEXT_TOKENS"
+    other_variables = (context_variable,)
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         super().__init__(settings, clock)
