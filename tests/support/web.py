@@ -61,6 +61,8 @@ def serper_reply(path, body):
 def tavily_reply(path, body):
     if path == "/usage":
         return {"key": {"usage": 1, "limit": 1000}, "account": {"plan_usage": 1, "plan_limit": 1000}}
+    if path == "/extract":
+        return {"results": [{"url": url, "title": "A page", "raw_content": "Tavily read it."} for url in body["urls"]]}
     rows = organic(body["query"], 5)
     return {"results": [{"title": row["title"], "url": row["link"], "content": row["snippet"]} for row in rows]}
 
