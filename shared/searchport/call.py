@@ -19,8 +19,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Caller:
+    """Whoever is asking. Usage and jobs are stored under `id`, and a job's record embeds all of this."""
+
     id: str
     name: str
+    # None leaves only the deployment's cap.
     daily_usd: float | None = None
 
 
@@ -30,10 +33,14 @@ OWNER = Caller("owner", "owner")
 
 @dataclass
 class Call:
+    """One tool call or job step. Whoever makes one with `start` must `finish` it before replying."""
+
     caller: Caller
+    # By the event loop's clock.
     deadline: float
+    # What happened on the way, such as cache hits and hedges, for the log and the metrics.
     counts: Counter[str] = field(default_factory=Counter)
-    # Millionths of a dollar.
+    # What providers have cost, in millionths of a dollar.
     spent: int = 0
     # Tells this call, with all its parts, from any other.
     mark: str = field(default_factory=lambda: secrets.token_hex(4))
@@ -45,37 +52,42 @@ class Call:
         return cls(caller, asyncio.get_running_loop().time() + seconds)
 
     def remaining(self) -> float:
+        """Seconds until the deadline; negative after it."""
         return self.deadline - asyncio.get_running_loop().time()
 
     def part(self, seconds: float | None = None) -> "Call":
         """A share of this call whose cost is also counted by itself, and whose deadline may be sooner."""
-        sooner = 0.0 if seconds is None else max(0.0, self.remaining() - seconds)
-        return replace(self, deadline=self.deadline - sooner, spent=0, parent=self)
+        deadline = self.deadline
+        if seconds is not None:
+            deadline = min(deadline, asyncio.get_running_loop().time() + seconds)
+        return replace(self, deadline=deadline, spent=0, parent=self)
 
     def charge(self, micros: int) -> None:
+        """Adds to the cost of this call, and of every call that it is a part of."""
         self.spent += micros
         if self.parent:
             self.parent.charge(micros)
 
     def defer(self, write: Coroutine[Any, Any, object]) -> None:
         """Starts a store write that the answer does not depend on. `finish` waits for it."""
-        self.deferred.append(asyncio.create_task(_tolerate(write)))
+        self.deferred.append(asyncio.create_task(_log_store_error(write)))
 
     async def finish(self, grace: float = 2.0) -> None:
-        """Lambda freezes after a reply, so nothing may still be running by then."""
-        if self.deferred:
-            _, late = await asyncio.wait(self.deferred, timeout=grace)
-            for task in late:
-                task.cancel()
-            await asyncio.gather(*self.deferred, return_exceptions=True)
-            self.deferred.clear()
+        """Waits `grace` seconds for the deferred writes, and cancels the rest: Lambda freezes after a reply."""
+        if not self.deferred:
+            return
+        _, late = await asyncio.wait(self.deferred, timeout=grace)
+        for task in late:
+            task.cancel()
+        await asyncio.gather(*self.deferred, return_exceptions=True)
+        self.deferred.clear()
 
 
 # Told of each finished call or step: its name, the call, its seconds and whether it failed.
 Report = Callable[[str, Call, float, bool], None]
 
 
-async def _tolerate(write: Coroutine[Any, Any, object]) -> None:
+async def _log_store_error(write: Coroutine[Any, Any, object]) -> None:
     try:
         await write
     except StoreError as error:

@@ -4,8 +4,12 @@ import json
 import httpx
 import pytest
 
+from searchport.access.budget import Budget, Usage
+from searchport.call import OWNER, Call, Caller
 from searchport.errors import BadInput, StoreError
+from searchport.store.sqlite import SqliteStore
 from tests.support.product import stored_text
+from tests.support.virtual_time import clock
 from tests.support.web import body_of, hang, serper_reply
 
 
@@ -111,3 +115,44 @@ async def test_a_key_is_stored_hashed_and_stops_within_a_minute_of_being_revoked
     await asyncio.sleep(31)
     assert await keys.caller(key) is None
     assert await keys.caller(await keys.create("agent"))
+
+
+async def test_a_settlement_after_midnight_corrects_the_day_of_its_reservation(store):
+    budget = Budget(store, clock, daily_usd=1)
+    call = Call.start(OWNER)
+    reservation = await budget.reserve(call, "serper", 5000)
+    await asyncio.sleep(17 * 3600)
+    budget.settle(call, reservation, 2000)
+    await call.finish()
+    assert await budget.usage(2) == [Usage("2027-01-15", "owner", "serper", 2000)]
+
+
+async def test_what_a_key_has_left_is_no_more_than_the_deployment_has(store):
+    budget = Budget(store, clock, daily_usd=1)
+    await budget.hold(Caller("a", "busy", 10), "serper", 900_000)
+    assert (await budget.standing(Caller("b", "idle", 0.5))).left == 100_000
+
+
+async def test_pages_that_were_paid_for_in_advance_but_never_sent_are_refunded(start, web):
+    web.on("serper.test", httpx.Response(200, text="{broken"))
+    product = start("serper", SEARCH_RATE_LIMITS="serper=1", SEARCH_HEDGE="false")
+    await product.error("search", query="x", num_results=50)
+    assert len(web.requests) == 1
+    assert await product.spent() == 0.001
+
+
+async def test_a_reservation_that_the_store_cannot_confirm_is_not_made_again_by_page_or_provider(
+    start, web, monkeypatch
+):
+    add = SqliteStore.add
+
+    async def applied_but_unconfirmed(self, group, *args, **kwargs):
+        await add(self, group, *args, **kwargs)
+        raise StoreError("the store failed")
+
+    monkeypatch.setattr(SqliteStore, "add", applied_but_unconfirmed)
+    product = start("serper", "tavily", "brave")
+    error = await product.error("search", query="x", num_results=100)
+    assert "no paid request was sent" in error and "nothing was spent" not in error
+    assert web.requests == []
+    assert await product.spent() == 0.01

@@ -105,9 +105,9 @@ async def test_a_fallback_keeps_the_type_and_names_the_filters_it_cannot_apply(s
     web.on("serper.test", httpx.Response(403))
     product = start("serper", "tavily")
     assert "serper: key rejected" in await product.error("search", query="x", type="images", provider="serper")
-    reply = await product.json("search", query="x", type="news", safesearch="strict")
+    reply = await product.json("search", query="x", type="news", location="Oslo")
     assert web.bodies("tavily.test")[-1]["topic"] == "news"
-    assert "tavily could not apply safesearch" in notes(reply)
+    assert "tavily could not apply location" in notes(reply)
 
 
 async def test_a_redirect_from_a_provider_is_not_followed(start, web):
@@ -119,7 +119,7 @@ async def test_a_redirect_from_a_provider_is_not_followed(start, web):
 async def test_a_block_page_is_a_failure_that_says_so(start, web):
     web.on("duckduckgo.test", httpx.Response(202, text='<form id="challenge-form"></form>'))
     web.on("bing.test", '<title>x - Search</title><div class="captcha"><div id="turnstile-widget"></div></div>')
-    product = start()
+    product = start(SEARCH_PROVIDER_ORDER="duckduckgo,bing")
     error = await product.error("search", query="x")
     assert "duckduckgo: blocked" in error and "bing: blocked" in error
     assert "resting" in await product.error("search", query="y")
@@ -206,3 +206,8 @@ async def test_near_the_cap_the_first_pages_are_the_ones_bought(start, web):
     reply = await start("serper", SEARCH_DAILY_USD="0.003").json("search", query="x", num_results=50)
     assert [body.get("page", 1) for body in web.bodies("serper.test")] == [1, 2, 3]
     assert "results 31-40, 41-50 are missing" in notes(reply)
+
+
+async def test_providers_are_sent_the_owners_contact(start, web):
+    await start("serper", SEARCH_CONTACT="owner@a.example").text("search", query="x")
+    assert "owner@a.example" in web.requests[0].headers["user-agent"]

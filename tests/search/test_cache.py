@@ -4,8 +4,15 @@ import httpx
 import pytest
 
 from searchport.errors import StoreError
+from searchport.providers.query import Query
+from searchport.providers.results import Result
+from searchport.search.batch import Batch
+from searchport.search.lease import CacheEntry
+from searchport.search.stored import StoredSearch
+from searchport.store.codec import decode, encode
 from tests.support.product import links
-from tests.support.web import body_of, hang, serper_reply
+from tests.support.virtual_time import clock
+from tests.support.web import body_of, goto, hang, serper_reply
 
 
 def healthy(request):
@@ -163,3 +170,47 @@ async def test_an_aggregated_search_is_no_fresher_than_its_oldest_part(start, we
     await product.text("search", query="x", type="aggregated")
     await asyncio.sleep(20)
     assert not (await product.json("search", query="x", type="aggregated"))["cached"]
+
+
+async def test_resolving_links_does_not_keep_brave_results_any_longer(start, web):
+    web.on("serper.test/search", {"organic": [{"title": "Hidden", "link": goto("hidden")}]})
+    web.on("brave.test", {"type": "search", "web": {"results": [{"title": "T", "url": "https://a.example/"}]}})
+    product = start("serper", "brave")
+    ids = {}
+    for provider in ("serper", "all"):
+        ids[provider] = (await product.json("search", query="x", provider=provider))["search_id"]
+    for provider in ("all", "serper"):
+        web.on("serper.test/resolve", {"organic": [{"link": goto("hidden")}]} if provider == "all" else healthy)
+        await product.call("resolve_links", search_id=ids[provider])
+    await asyncio.sleep(2 * 86_400)
+    await product.text("refine", search_id=ids["serper"])
+    assert "search again" in await product.error("refine", search_id=ids["all"])
+
+
+@pytest.mark.parametrize(
+    ("step", "arguments"), [(5, {"force_refresh": True}), (3600, {"force_refresh": True}), (3600, {})]
+)
+async def test_a_clock_that_steps_back_does_not_pass_off_an_old_search_as_new(start, web, step, arguments):
+    await start("serper").text("search", query="x")
+    behind = start("serper", seams={"clock": lambda: clock() - step})
+    assert not (await behind.json("search", query="x", **arguments))["cached"]
+    assert len(web.requests) == 2
+
+
+async def test_a_clock_that_steps_back_does_not_bring_back_a_failure_or_its_lease(start, web):
+    web.on("serper.test", [httpx.Response(400), healthy])
+    await start("serper").error("search", query="x")
+    await start("serper", seams={"clock": lambda: clock() - 3600}).text("search", query="x")
+    assert asyncio.get_running_loop().time() < 1
+
+
+async def test_refreshes_at_the_same_moment_share_one_request(start, web):
+    await start("serper").text("search", query="x")
+    await asyncio.gather(*(start("serper").text("search", query="x", force_refresh=True) for _ in range(5)))
+    assert len(web.requests) == 2
+
+
+def test_a_cached_search_keeps_its_excerpts():
+    results = [Result("A", "https://a.example/"), Result("B", "https://b.example/", excerpts=("One", "Two"))]
+    entry = CacheEntry(StoredSearch.of(Batch(results=results, providers=["exa"], asked=[0]), Query("x"), created=1))
+    assert CacheEntry.from_stored(decode(encode(entry.to_stored()))) == entry

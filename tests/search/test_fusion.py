@@ -116,7 +116,7 @@ async def test_profiles_ask_their_members_and_a_disabled_one_is_named(start, web
     await product.json("search", query="x", provider="code")
     assert web.sent("github.test")
     assert "disabled" in await product.error("search", query="x", provider="sogou")
-    assert "TAVILY_API_KEY" in await product.error("search", query="x", provider="tavily")
+    assert "EXA_API_KEY" in await product.error("search", query="x", provider="exa")
     assert "unknown name" in await product.error("search", query="x", provider="altavista")
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from contextlib import suppress
 
 import pytest
 from botocore.exceptions import ClientError, ReadTimeoutError
@@ -178,3 +179,32 @@ def test_memory_drops_what_was_used_longest_ago_and_what_has_expired(clock):
     assert [memory.get(key) for key in "abc"] == [1, None, 3]
     clock.now += 6
     assert [memory.get(key) for key in "ac"] == [1, None]
+
+
+@pytest.mark.parametrize("lost", [1, 3, 99])
+@pytest.mark.parametrize("cap", [10, 1000])
+async def test_a_reservation_counts_once_however_many_replies_are_lost(dynamo, monkeypatch, lost, cap):
+    store, aws = dynamo
+    call = aws.call
+    losses = iter(range(lost))
+
+    async def losing(service, operation, params):
+        if operation != "update_item" or next(losses, None) is None:
+            return await call(service, operation, params)
+        with suppress(ClientError):
+            await call(service, operation, params)
+        raise ReadTimeoutError(endpoint_url="")
+
+    monkeypatch.setattr(aws, "call", losing)
+    assert await store.add("g", "day", {"a": 10}, 10, caps={"a": cap})
+    assert (await store.get("g", "day")).value == {"a": 10}
+
+
+async def test_a_counter_item_does_not_grow_with_the_number_of_writes(dynamo, clock):
+    store, aws = dynamo
+    for _ in range(40):
+        clock.now += 2.5
+        await store.add("g", "day", {"a": 1}, 1000)
+    key = {"pk": {"S": "g"}, "sk": {"S": "day"}}
+    reply = await aws.call("dynamodb", "get_item", {"TableName": store.label.split()[-1], "Key": key})
+    assert sum(len(value.get("BS", ())) for value in reply["Item"].values()) <= 6

@@ -6,6 +6,7 @@ have a group of their own, apart from spend: nothing that reads money can mistak
 
 import asyncio
 import logging
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import islice
@@ -46,7 +47,9 @@ class Activity:
         self._in_lambda = in_lambda
         # By day, and then by "<caller id>/<what is counted>".
         self._unsaved: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._next_save = 0.0
+        # By the event loop's clock.
+        self._saved_at = -math.inf
+        self._waiting_since = math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._timed_save: asyncio.Task[None] | None = None
 
@@ -58,22 +61,21 @@ class Activity:
         counts[f"{call.caller.id}/cache_hits"] += call.counts["cache_hits"]
 
         loop = asyncio.get_running_loop()
-        if self._timer:
-            return
-        if loop.time() >= self._next_save:
-            self._next_save = loop.time() + SAVE_EVERY_SECONDS
-            call.defer(self._save())
-        elif not self._in_lambda:
-            self._timer = loop.call_at(self._next_save, self._on_timer)
+        now = loop.time()
+        self._waiting_since = min(self._waiting_since, now)
+        # A call that is waiting for other writes anyway can take the counts along without another round trip.
+        is_writing = any(not write.done() for write in call.deferred)
+        since = self._saved_at if is_writing else self._waiting_since
+        if now - since >= SAVE_EVERY_SECONDS:
+            call.defer(self._save(self._take_unsaved()))
+        elif not self._in_lambda and not self._timer:
+            self._timer = loop.call_later(SAVE_EVERY_SECONDS, self._on_timer)
 
     async def aclose(self) -> None:
         """Saves what is waiting. Call it before the store is closed."""
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
+        await self._save(self._take_unsaved())
         if self._timed_save:
             await self._timed_save
-        await self._save()
 
     async def history(self, days: int) -> list[DailyActivity]:
         """The saved counts of today and the days before it, oldest first."""
@@ -93,14 +95,21 @@ class Activity:
         return rows
 
     def _on_timer(self) -> None:
-        self._timer = None
-        self._next_save = asyncio.get_running_loop().time() + SAVE_EVERY_SECONDS
-        self._timed_save = asyncio.create_task(self._save())
+        self._timed_save = asyncio.create_task(self._save(self._take_unsaved()))
 
-    async def _save(self) -> None:
-        """Writes the waiting counts. Those of a write that fails are dropped, since it may have been applied."""
+    def _take_unsaved(self) -> dict[str, Counter[str]]:
+        """Hands over the waiting counts, and starts a new batch."""
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        self._saved_at = asyncio.get_running_loop().time()
+        self._waiting_since = math.inf
         unsaved = self._unsaved
         self._unsaved = defaultdict(Counter)
+        return unsaved
+
+    async def _save(self, unsaved: dict[str, Counter[str]]) -> None:
+        """The counts of a write that fails are dropped, since it may have been applied."""
         try:
             for day, counts in unsaved.items():
                 counters = ((name, count) for name, count in counts.items() if count)

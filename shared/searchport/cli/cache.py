@@ -1,5 +1,8 @@
+"""`searchport cache`: looking into the caches, and emptying them."""
+
 import click
 
+from searchport.api.client import Searchport
 from searchport.cli.output import format_option, print_reply, print_rows
 from searchport.cli.stacks import administer, stack_options
 from searchport.errors import SearchportError
@@ -7,11 +10,10 @@ from searchport.pages.cache import PAGES_GROUP, PageCache
 from searchport.pages.fetch.guard import clean_url
 from searchport.pages.purchases import PURCHASES_GROUP
 from searchport.passages.embeddings import VECTORS_GROUP
-from searchport.runtime import Runtime
-from searchport.search.cache import CACHE_GROUP
-from searchport.tools.replies import untrusted
+from searchport.search.lease import CACHE_GROUP
 from searchport.util.aio import gather
 from searchport.util.clock import timestamp
+from searchport.util.untrusted import framed
 
 # Not `search_id`s or resolved links: callers were promised those, and jobs' results refer to them.
 _CACHES = {"searches": CACHE_GROUP, "pages": PAGES_GROUP, "vectors": VECTORS_GROUP, "failures": PURCHASES_GROUP}
@@ -29,12 +31,12 @@ def cache() -> None:
 def stats(form: str) -> None:
     """Count what is cached."""
 
-    async def count(runtime: Runtime) -> list[dict[str, object]]:
-        groups = {name: await runtime.store.list(group) for name, group in _CACHES.items()}
-        return [
-            {"cache": name, "items": len(items), "bytes": sum(len(each.data) for each in items)}
-            for name, items in groups.items()
-        ]
+    async def count(client: Searchport) -> list[dict[str, object]]:
+        rows: list[dict[str, object]] = []
+        for name, group in _CACHES.items():
+            items = await client.store.list(group)
+            rows.append({"cache": name, "items": len(items), "bytes": sum(len(item.data) for item in items)})
+        return rows
 
     print_rows(administer(count), form, "")
 
@@ -44,11 +46,12 @@ def stats(form: str) -> None:
 @stack_options
 def show(url: str) -> None:
     """Print a cached page."""
-    page = administer(lambda runtime: PageCache(runtime.store, runtime.clock).get(clean_url(url)))
+    page = administer(lambda client: PageCache(client.store, client.clock).get(clean_url(url)))
     if page is None:
         raise SearchportError("that page is not in the cache")
-    footer = f"{page.via}, fetched {timestamp(page.fetched_at)}, {len(page.document.markdown)} characters"
-    print_reply("\n".join([f"Title: {page.document.title}", page.url, untrusted(page.document.markdown), footer]))
+    markdown = page.document.markdown
+    footer = f"{page.via}, fetched {timestamp(page.fetched_at)}, {len(markdown)} characters"
+    print_reply("\n".join([f"Title: {page.document.title}", page.url, framed(markdown), footer]))
 
 
 @cache.command()
@@ -56,9 +59,12 @@ def show(url: str) -> None:
 def clear() -> None:
     """Empty the caches. Keys, budgets, jobs and search ids stay."""
 
-    async def empty(runtime: Runtime) -> int:
-        keys = [(group, item.name) for group in _CACHES.values() for item in await runtime.store.list(group)]
-        await gather(runtime.store.delete(*key) for key in keys)
-        return len(keys)
+    async def empty(client: Searchport) -> int:
+        removed = 0
+        for group in _CACHES.values():
+            items = await client.store.list(group)
+            await gather(client.store.delete(group, item.name) for item in items)
+            removed += len(items)
+        return removed
 
     click.echo(f"Removed {administer(empty)} items. A running server forgets its own copies within a minute.")

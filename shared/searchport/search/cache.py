@@ -6,8 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from searchport.call import Call
 from searchport.errors import NotFound, OutOfTime, StoreError
-from searchport.search.lease import CACHE_GROUP as CACHE_GROUP
-from searchport.search.lease import LEASE_SECONDS, CacheEntry, Lease
+from searchport.search.lease import CACHE_GROUP, LEASE_SECONDS, CacheEntry, Lease
 from searchport.search.paging import Window
 from searchport.search.stored import SEARCH_ID, StoredSearch
 from searchport.store.codec import load

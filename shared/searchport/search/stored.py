@@ -11,8 +11,6 @@ from searchport.providers.results import Result
 from searchport.search.batch import Batch
 from searchport.search.filters import allowed as allowed
 from searchport.search.fusion import distinct
-from searchport.search.paging import Window
-from searchport.search.paging import _tens_within as tens  # noqa: F401
 from searchport.util import urls
 
 SEARCH_ID = re.compile(r"s[0-9]{15}")
@@ -46,9 +44,6 @@ class StoredSearch(Batch):
             include_domains=query.include_domains,
             exclude_domains=query.exclude_domains,
         )
-
-    def lacks(self, wanted: range) -> list[int]:
-        return Window(wanted.start * 10, len(wanted) * 10).missing_from(self)
 
     def without_excerpts(self) -> dict[str, Any]:
         """The form in which it is stored.

@@ -1,3 +1,5 @@
+"""Running work at once, and leaving none of it behind."""
+
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
 from typing import Any, TypeVar
@@ -8,8 +10,10 @@ T = TypeVar("T")
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
     """Like `asyncio.gather`, but one failure stops the rest: nothing may be left running when Lambda freezes."""
     tasks = [asyncio.ensure_future(each) for each in work]
+    if not tasks:
+        return []
     try:
-        return await asyncio.gather(*tasks) if tasks else []
+        return await asyncio.gather(*tasks)
     except BaseException:
         await cancel(tasks)
         raise
