@@ -1,5 +1,6 @@
 """Where providers differ: closed lists, limits, paging and waits."""
 
+import httpx
 import pytest
 
 from searchport.errors import Failure, ProviderError
@@ -417,3 +418,20 @@ def test_the_knowledge_graph_keeps_its_rating():
 def test_a_place_without_coordinates_still_has_directions():
     [place] = search("serper", {"places": [{"title": "Pier & Co", "address": "1 Quay"}]}, type="places").results
     assert place.details["directions_url"].endswith("destination=Pier+%26+Co+1+Quay")
+
+
+@pytest.mark.parametrize(
+    ("name", "filter", "value", "status", "words"),
+    [
+        ("tavily", "safesearch", "strict", 403, "Safe search is not part of this plan"),
+        ("parallel", "country", "KE", 422, "advanced_settings.location is not supported"),
+    ],
+)
+async def test_a_filter_that_a_vendor_refuses_is_dropped_with_a_note_and_billed_once(
+    start, web, name, filter, value, status, words
+):
+    expected = fixture(name)
+    web.on(f"{name}.test", [httpx.Response(status, json={"detail": words}), expected.searches[0].reply])
+    reply = await start(name).json("search", query="tides", **{filter: value})
+    assert reply["results"] and reply["cost_usd"] == expected.bill.success
+    assert f"{name}: it refused {filter}, so the search was made without it" in reply["notes"]

@@ -1,11 +1,11 @@
 """What providers answer with, in one shape whoever served it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from searchport.errors import Failure, ProviderError
-from searchport.providers.exchange import Exchange
+from searchport.providers.exchange import Exchange, Reply
 from searchport.providers.fields import GAP, SNIPPET_CHARS, Row, cleaned, extract, line, texts
 from searchport.util import urls
 from searchport.util.dates import iso_date
@@ -149,6 +149,16 @@ class ProviderPage:
             raise ValueError("no row has a link")
         kept = [each for each in read if each and not urls.is_ad(each.url)]
         return cls(kept, cleaned(blocks or {}, depth=4), tuple(notes), more)
+
+
+def without_filter(exchange: Exchange[ProviderPage], name: str) -> Exchange[ProviderPage]:
+    """A fallback that leaves out a filter which the provider refused, and says so in its page's notes."""
+
+    def parse(reply: Reply) -> ProviderPage:
+        page = exchange.parse(reply)
+        return replace(page, notes=(*page.notes, f"it refused {name}, so the search was made without it"))
+
+    return replace(exchange, parse=parse)
 
 
 @dataclass(frozen=True)

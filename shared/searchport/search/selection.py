@@ -1,13 +1,12 @@
 """Which providers serve a search: the failover order, names, lists and profiles."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from searchport.errors import BadInput
 from searchport.providers.base import Searcher
 from searchport.providers.query import Query
 from searchport.providers.registry import KEYLESS_ORDER, ZHIHU, Registry, provider_names
-from searchport.settings import Settings
 
 PROFILES = {
     "fast": "the first healthy provider, compact",
@@ -50,23 +49,27 @@ class FailoverChain:
 class Selection:
     """Failover chains that run in parallel, and whose results are fused."""
 
-    lines: tuple[FailoverChain, ...]
+    chains: tuple[FailoverChain, ...]
     notes: tuple[str, ...] = ()
     # Whether related queries are searched too when results are few.
     widen: bool = False
 
     @property
+    def lines(self) -> tuple[FailoverChain, ...]:
+        return self.chains
+
+    @property
     def key(self) -> str:
         """The same text for selections that would send the same requests."""
-        chains = [(chain.zhihu, [each.name for each in chain.providers]) for chain in self.lines]
-        key = repr((chains, self.widen))
-        if any(each.thorough for chain in self.lines for each in chain.providers):
+        names = [(chain.zhihu, [each.name for each in chain.providers]) for chain in self.chains]
+        key = repr((names, self.widen))
+        if any(each.thorough for chain in self.chains for each in chain.providers):
             key += " thorough"
         return key
 
     def normalised(self, query: Query) -> Query:
         """The query without `for_evidence` where no first request depends on it, so that it shares a cache entry."""
-        if query.for_evidence and not any(chain.providers[0].has_evidence_mode(query) for chain in self.lines):
+        if query.for_evidence and not any(chain.providers[0].has_evidence_mode(query) for chain in self.chains):
             return replace(query, for_evidence=False)
         return query
 
@@ -74,9 +77,7 @@ class Selection:
 class ProviderSelector:
     """Turns a caller's `provider` argument and type of search into a `Selection`."""
 
-    def __init__(self, registry: Registry | Settings, clock: Any = None) -> None:
-        if isinstance(registry, Settings):
-            registry = Registry(registry, clock)
+    def __init__(self, registry: Registry) -> None:
         self._searchers = registry.searchers
         self._fallback = registry.settings.search_fallback
         self.providers = self._searchers.all
@@ -114,9 +115,9 @@ class ProviderSelector:
             selection = self._members(_PROFILE_MEMBERS[provider], kind)
         else:
             selection = self._members(_Members(0, tuple(provider_names(provider))), kind)
-            if not selection.lines:
+            if not selection.chains:
                 raise BadInput(f"provider: {'; '.join(selection.notes) or 'names nobody'}")
-        if not selection.lines:
+        if not selection.chains:
             raise BadInput(f"type: no provider here serves {kind} search. The owner can {self._ways_to_serve(kind)}")
         return selection
 

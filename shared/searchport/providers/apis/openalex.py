@@ -9,7 +9,7 @@ from searchport.providers.base import Searcher
 from searchport.providers.exchange import Exchange, Http, Reply, at, given
 from searchport.providers.fields import SNIPPET_CHARS, Row, line, listed, rows
 from searchport.providers.paging import paged
-from searchport.providers.query import Query, shortened
+from searchport.providers.query import Query, coarse_window, shortened
 from searchport.providers.results import Plan, ProviderPage, Result, result
 from searchport.util.clock import MINUTE
 
@@ -38,6 +38,9 @@ class OpenAlex(Searcher):
 
     def plan(self, query: Query) -> Plan:
         text, notes = shortened(_plain_words(query.text), _MAX_QUERY_CHARS)
+        if not text:
+            # Without `search` it would list every work.
+            return Plan([], notes=["the query has no word that it can search for"])
         filters = []
         if query.search_lang:
             filters.append(f"language:{query.search_lang.code}")
@@ -46,12 +49,8 @@ class OpenAlex(Searcher):
             if query.freshness.window or query.freshness.first:
                 filters.append(f"from_publication_date:{start.date()}")
             filters.append(f"to_publication_date:{end.date()}")
-            if query.freshness.window == "hour":
-                notes.append("freshness was widened from an hour to a day")
+            notes += coarse_window(query)[1]
         params = given({"search": text, "filter": ",".join(filters), "select": _FIELDS})
-        if not text:
-            # Without `search` it would list every work.
-            return Plan([], notes=["the query has no word that it can search for"])
 
         def ask(size: int, page: int) -> Exchange[ProviderPage]:
             sent = params | {"per_page": size, "page": page + 1}

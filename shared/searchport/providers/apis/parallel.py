@@ -1,5 +1,6 @@
 """Parallel's search, and its extract endpoint as a reader."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from searchport.access.prices import Price, Units
@@ -9,8 +10,8 @@ from searchport.providers.domains import DomainRules
 from searchport.providers.exchange import Exchange, Http, Reply, given
 from searchport.providers.fields import Row, rows, warning_notes
 from searchport.providers.paging import unpaged
-from searchport.providers.query import Query, shortened
-from searchport.providers.results import Article, Plan, ProviderPage, excerpted
+from searchport.providers.query import Query, coarse_window, shortened
+from searchport.providers.results import Article, Plan, ProviderPage, excerpted, without_filter
 
 _MAX_KEYWORD_CHARS = 200
 _MAX_OBJECTIVE_CHARS = 5000
@@ -40,9 +41,7 @@ class _Account(Provider):
 
 class Parallel(_Account, Searcher):
     def plan(self, query: Query) -> Plan:
-        # The mode is always named, since the API's default is the dear one.
-        mode, unit = ("advanced", "parallel_advanced") if self.thorough else ("fast", "parallel")
-        body, notes = _words(query)
+        words, notes = _words(query)
         domains = _DOMAINS.lists(query)
         policy: Row = {"include_domains": domains.include, "exclude_domains": domains.exclude}
         applied = {"country"}
@@ -52,12 +51,29 @@ class Parallel(_Account, Searcher):
             # It has no end date.
             if not query.freshness.last:
                 applied.add("freshness")
-            if query.freshness.window == "hour":
-                notes.append("freshness was widened from an hour to a day")
-        location = query.country and query.country.lower()
+            notes += coarse_window(query)[1]
 
-        def units(results: int) -> Units:
-            return {unit: 1, "parallel_page": max(0, results - _RESULTS_IN_PRICE)}
+        def ask(count: int) -> Exchange[ProviderPage]:
+            settings = given({"max_results": count, "source_policy": given(policy)})
+            anywhere = self._search(words, settings)
+            if not query.country:
+                return anywhere
+
+            def fallback(reply: Reply) -> Exchange[ProviderPage] | None:
+                """It knows only some countries, and does not publish which."""
+                if reply.status in (400, 422) and reply.mentions("location"):
+                    return without_filter(anywhere, "country")
+                return None
+
+            return replace(self._search(words, settings | {"location": query.country.lower()}), fallback=fallback)
+
+        return unpaged(query, ask, _MOST_RESULTS, applied, notes + domains.notes)
+
+    def _search(self, words: Row, settings: Row) -> Exchange[ProviderPage]:
+        # The mode is always named, since the API's default is the dear one.
+        mode, unit = ("advanced", "parallel_advanced") if self.thorough else ("fast", "parallel")
+        count = settings["max_results"]
+        body = words | {"mode": mode, "max_chars_total": count * _EXCERPT_CHARS_A_RESULT, "advanced_settings": settings}
 
         def billed(reply: Reply) -> Units | None:
             counts = {row["name"]: row["count"] for row in reply.json["usage"]}
@@ -65,13 +81,8 @@ class Parallel(_Account, Searcher):
                 return None
             return {unit: counts["sku_search"], "parallel_page": counts.get("sku_search_additional_results", 0)}
 
-        def ask(count: int) -> Exchange[ProviderPage]:
-            settings = given({"max_results": count, "source_policy": given(policy), "location": location})
-            sent = body | {"mode": mode, "max_chars_total": count * _EXCERPT_CHARS_A_RESULT}
-            request = self._post("search", sent | {"advanced_settings": settings})
-            return Exchange(request, self._page, units(count), billed)
-
-        return unpaged(query, ask, _MOST_RESULTS, applied, notes + domains.notes)
+        most = {unit: 1, "parallel_page": max(0, count - _RESULTS_IN_PRICE)}
+        return Exchange(self._post("search", body), self._page, most, billed)
 
     def _page(self, reply: Reply) -> ProviderPage:
         results = [

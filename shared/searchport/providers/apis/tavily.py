@@ -1,6 +1,7 @@
 """Tavily's search, which it also offers without a key, and its extract endpoint as a reader."""
 
 import re
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from searchport.providers.exchange import Exchange, Http, Reply, at, given
 from searchport.providers.fields import Row, line, rows
 from searchport.providers.paging import unpaged
 from searchport.providers.query import Query, applied_by, coarse_window, shortened, wants_safe_search
-from searchport.providers.results import Article, Plan, ProviderPage, excerpted
+from searchport.providers.results import Article, Plan, ProviderPage, excerpted, without_filter
 from searchport.util.locales import country_name
 
 _MAX_QUERY_CHARS = 400
@@ -68,7 +69,6 @@ class Tavily(_Account, Searcher):
             "topic": "news" if query.type == "news" else "general",
             "search_depth": self._depth,
             "exclude_domains": domains.exclude,
-            "safe_search": wants_safe_search(query),
             "include_published_date": True,
             "include_usage": True,
         }
@@ -83,13 +83,27 @@ class Tavily(_Account, Searcher):
             body["country"] = country
             notes.append("country only boosts results from there")
         body = given(body)
-        applied = applied_by(body, country="country", search_lang="language", safesearch="safe_search")
+        applied = applied_by(body, country="country", search_lang="language")
+        applied |= {"freshness", "safesearch"}
 
         def ask(count: int) -> Exchange[ProviderPage]:
-            request = self._request("POST", "search", body | {"max_results": count})
-            return self.billed_with_key(Exchange(request, _page, self._most_credits, _credits))
+            sent = body | {"max_results": count}
+            return self._safe_search(sent) if wants_safe_search(query) else self._search(sent)
 
-        return unpaged(query, ask, _MOST_RESULTS, applied | {"freshness"}, notes + domains.notes + widened)
+        return unpaged(query, ask, _MOST_RESULTS, applied, notes + domains.notes + widened)
+
+    def _search(self, body: Row) -> Exchange[ProviderPage]:
+        request = self._request("POST", "search", body)
+        return self.billed_with_key(Exchange(request, _page, self._most_credits, _credits))
+
+    def _safe_search(self, body: Row) -> Exchange[ProviderPage]:
+        def unfiltered(reply: Reply) -> Exchange[ProviderPage] | None:
+            """A plan may lack safe search, and its 403 must not be taken for a bad key."""
+            if reply.status in (400, 403, 422) and reply.mentions("safe_search", "safe search"):
+                return without_filter(self._search(body), "safesearch")
+            return None
+
+        return replace(self._search(body | {"safe_search": True}), fallback=unfiltered)
 
     def kind(self, reply: Reply) -> Failure:
         # A keyless refusal has a shape of its own, and says when the allowance comes back.
