@@ -10,6 +10,8 @@ from tests.support.product import Product, stored_text
 from tests.support.virtual_time import VirtualLoop
 from tests.support.web import Web, keys
 
+pytest_plugins = ["tests.support.machine"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 

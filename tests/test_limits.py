@@ -137,7 +137,7 @@ async def test_a_page_past_ten_megabytes_is_refused_and_goes_to_no_reader(produc
         "compressed": lambda: streamed(gzip.compress(body, 1), **{"content-encoding": "gzip"}),
     }
     web.on("pages", answers[how]())
-    assert "too large: a page may have 10 MB" in await product.error("scrape", url=URL)
+    assert "too large: a file of this type may have 10 MB" in await product.error("scrape", url=URL)
     assert len(web.requests) == 1
 
 
@@ -153,7 +153,7 @@ async def test_a_pdf_may_have_25_megabytes(product, web):
     for extra in (0, 1):
         padding = b" " * (25 * MB + extra - len(head + mark + tail))
         web.on("pages", streamed(head + padding + mark + tail, "application/pdf"))
-        assert ("a PDF 25 MB" if extra else "twice a day") in (await product.call("scrape", url=f"{URL}{extra}")).text
+        assert ("may have 25 MB" if extra else "twice a day") in (await product.call("scrape", url=f"{URL}{extra}")).text
 
 
 @pytest.mark.parametrize("pages", [300, 301, 3000])
@@ -161,7 +161,7 @@ async def test_a_pdf_is_read_to_page_300_and_says_when_there_was_more(product, w
     web.on("pages", streamed(pdf(*(f"Tide {n}." for n in range(1, pages + 1))), "application/pdf"))
     reply = await product.json("scrape", url=URL)
     assert reply["content"].endswith("Tide 300.")
-    assert (f"first 300 of {pages}" in notes(reply)) == (pages > 300)
+    assert (f"pages 1-300 of the PDF's {pages}" in notes(reply)) == (pages > 300)
 
 
 @pytest.mark.parametrize("hops", [10, 11, 100])

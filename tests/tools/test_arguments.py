@@ -147,6 +147,8 @@ def test_any_json_is_read_or_refused_by_name(name, data):
     model = TOOLS[name].request
     raw = data.draw(st.dictionaries(st.sampled_from(sorted(specs(model))), anything, max_size=3))
     needed = {each: "x" for each, spec in specs(model).items() if spec.required}
+    if name == "scrape" and "url" not in raw:
+        needed["url"] = "x"
     try:
         args, _ = read_request(model, needed | raw)
     except BadInput as error:

@@ -7,6 +7,7 @@ import click
 
 from searchport import __version__
 from searchport.errors import BadInput, SearchportError
+from searchport.util.startup import paused_gc
 from searchport.util.text import safe
 
 # Section, then command: (its module in this package, what it does).
@@ -26,6 +27,7 @@ SECTIONS = {
         "connect": ("clients", "Print the configuration for an MCP client."),
     },
     "Administer": {
+        "config": ("config", "List, set and unset settings, here or on a stack."),
         "keys": ("keys", "Create, list, cap and revoke caller keys."),
         "usage": ("usage", "Show spend by day, key and provider."),
         "providers": ("providers", "List the providers and what turns each on."),
@@ -35,19 +37,20 @@ SECTIONS = {
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 
 
+def _load(name: str) -> click.Command:
+    module, summary = COMMANDS[name]
+    with paused_gc():
+        command: click.Command = getattr(import_module(f"searchport.cli.{module}"), name)
+    command.help = command.help or summary
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        from searchport.util.startup import paused_gc
-
-        with paused_gc():
-            command: click.Command = getattr(import_module(f"searchport.cli.{COMMANDS[cmd_name][0]}"), cmd_name)
-        command.help = command.help or COMMANDS[cmd_name][1]
-        return command
+        return _load(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
@@ -107,7 +110,6 @@ def main(ctx: click.Context, /, **options: object) -> None:
 def _serve_or_help(ctx: click.Context, options: dict[str, object]) -> None:
     """With no command it serves, since that is how clients are set up to start a stdio server."""
     from searchport.cli.environment import variables
-    from searchport.cli.serving import serve
 
     transport = options["transport"] or variables().get("SERPER_MCP_TRANSPORT")
     if not transport and (options["host"] or options["port"] is not None):
@@ -115,4 +117,4 @@ def _serve_or_help(ctx: click.Context, options: dict[str, object]) -> None:
     if not transport and sys.stdin.isatty():
         click.echo(ctx.get_help(), err=True)
         ctx.exit(2)
-    ctx.invoke(serve, **options | {"transport": transport or "stdio"})
+    ctx.invoke(_load("serve"), **options | {"transport": transport or "stdio"})

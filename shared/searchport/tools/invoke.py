@@ -25,8 +25,10 @@ async def invoke(
     `waited` is the time that the request has already taken, such as for checking its key.
     """
     structured = tool.output_schema is not None
+    hard_limit = audience.limit
     if structured:
-        audience = replace(audience, limit=audience.limit.halved())
+        # Such a reply is sent twice, as text and as `structuredContent`.
+        audience = replace(audience, limit=hard_limit.halved())
     try:
         request, notes = read_arguments(tool, arguments, audience)
     except BadInput as error:
@@ -35,6 +37,8 @@ async def invoke(
     try:
         result = await client.run(tool.name, request, notes, audience, waited=waited)
         text = _rendered(tool, result, request, audience)
+        if not hard_limit.fits(text):
+            raise BadInput(_TOO_LONG)
     except SearchportError as error:
         return Reply(explain(error, audience), error=error)
     return Reply(text, result, as_json=request.as_json or structured, structured=structured)
@@ -55,10 +59,7 @@ def read_arguments(tool: Tool, arguments: Mapping[str, Any], audience: Audience)
 
 def _rendered(tool: Tool, result: Any, request: Request[Any], audience: Audience) -> str:
     try:
-        text = tool.render(result, request, audience)
+        return tool.render(result, request, audience)
     except Exception as error:
         log.exception("a reply could not be written")
         raise InternalError(error) from error
-    if not audience.limit.fits(text):
-        raise BadInput(_TOO_LONG)
-    return text

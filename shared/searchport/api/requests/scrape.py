@@ -106,7 +106,8 @@ class ScrapeRequest(Request[PageResult | PageResults | PendingPage]):
 
     @property
     def wants_content(self) -> bool:
-        return not (self.questions or self.find or self.outline)
+        # Someone who is paging through the links has had the content.
+        return not (self.questions or self.find or self.outline or self.links_offset)
 
     @property
     def read_options(self) -> ReadOptions:

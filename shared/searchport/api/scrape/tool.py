@@ -36,6 +36,8 @@ async def scrape(context: ToolContext, request: ScrapeRequest) -> PageResult | P
 async def fetch(context: ToolContext, request: FetchRequest) -> PageResult:
     """ChatGPT's `fetch`, which has no way to say that a page is pending."""
     as_scrape = request.as_scrape()
+    # The reply repeats the id, and gives the next part's.
+    context.other_text += [request.id, request.id]
     return await _one(context, as_scrape, as_scrape.url[0])
 
 

@@ -1,3 +1,5 @@
+"""Fixtures for a machine whose every provider is on loopback, and for running the CLI on it."""
+
 import os
 
 import pytest

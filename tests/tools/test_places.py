@@ -1,0 +1,200 @@
+"""Reaching any place in a page, and reading several pages at once."""
+
+import json
+import re
+
+import httpx
+import pytest
+
+from tests.support.product import notes
+from tests.support.web import article, html
+
+URL = "https://manual.example/guide"
+FILLER = "".join(f"<p>Filler sentence {n} about nothing much at all, at some length.</p>" for n in range(450))
+MANUAL = f"""<html><head><title>Guide</title></head><body>
+<nav><a href="/sponsor">Our sponsor</a></nav>
+<main><h1>Guide</h1>
+<p>Pass <code>--follow</code> or <code>--follow-tags</code> as <a href="/ref">the reference</a> says.</p>{FILLER}
+<h2 id="expansion">3.5 Expansion</h2><p>Words are expanded in order.</p>
+<h3 id="ex1">Examples</h3><p>The first examples.</p>
+<h3 id="params">3.5.3 Parameters</h3><p>Use <code>$?</code> for the status, and it’s never empty.</p>
+<pre>cat &lt;&lt;&lt; word\n# not a heading</pre>
+<h2 id="options">4 Options</h2>
+<dl><dt>--follow-tags</dt><dd>Pushes the tags too.</dd>
+<dt id="opt-follow">-f</dt><dt>--follow</dt><dd>Goes on past renames.</dd>
+<dt id="os.makedirs">os.makedirs(name, mode)</dt><dd>Makes every folder on the way.</dd></dl>
+<h3 id="ex2">Examples</h3><p>The second examples.</p>
+</main><footer><p>Registered number 99887766.</p></footer></body></html>"""
+
+
+@pytest.fixture
+def product(start, web):
+    web.on("manual.example", MANUAL)
+    return start()
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["3.5.3", "section 3.5.3", "§3.5.3.", "Parameters", "### 3.5.3 Parameters", "#params", "params", '"parameters"'],
+)
+async def test_a_section_is_named_by_its_number_its_heading_or_its_anchor(product, name):
+    page = await product.json("scrape", url=URL, section=name)
+    assert page["content"].startswith("### 3.5.3 Parameters") and "# not a heading" in page["content"]
+    assert "Options" not in page["content"] and page["next_offset"] is None
+
+
+async def test_a_section_comes_with_its_subsections_and_in_parts_if_it_must(product):
+    whole = (await product.json("scrape", url=URL, section="3.5"))["content"]
+    assert "first examples" in whole and "never empty" in whole and "Options" not in whole
+    joined, offset = "", 0
+    while offset is not None:
+        part = await product.json("scrape", url=URL, section="3.5", max_chars=40, offset=offset)
+        joined, offset = joined + part["content"], part["next_offset"]
+    assert joined == whole
+
+
+async def test_an_ambiguous_section_lists_the_candidates_and_an_unknown_one_the_closest(product):
+    page = await product.json("scrape", url=URL, section="Examples")
+    assert [entry["anchor"] for entry in page["outline"]] == ["ex1", "ex2"] and "content" not in page
+    assert "second" in (await product.json("scrape", url=URL, section="4 Options > Examples"))["content"]
+    assert "'4 Options'" in await product.error("scrape", url=URL, section="4 Optons")
+
+
+@pytest.mark.parametrize("name", ["os.makedirs", "makedirs()", "#os.makedirs"])
+async def test_a_term_is_a_section_too(product, name):
+    content = (await product.json("scrape", url=URL, section=name))["content"]
+    assert "every folder" in content and "renames" not in content and "Examples" not in content
+
+
+async def test_a_fragment_chooses_the_place_only_in_a_page_that_does_not_fit(product, web):
+    page = await product.json("scrape", url=f"{URL}#opt-follow")
+    assert "past renames" in page["content"] and len(page["content"]) < 100 and "#opt-follow" in notes(page)
+    assert "names nothing" in notes(await product.json("scrape", url=f"{URL}#nowhere"))
+    assert "Filler" in (await product.json("scrape", url=f"{URL}#options", offset=500))["content"]
+    assert (await product.json("scrape", url=f"{URL}#options", max_chars=40_000))["content"].startswith("# Guide")
+    assert len(web.requests) == 1
+
+
+async def test_the_first_part_of_a_long_page_offers_the_outline_whose_offsets_lead_there(product):
+    assert "outline=true" in await product.text("scrape", url=URL)
+    outline = (await product.json("scrape", url=URL, outline=True))["outline"]
+    assert [(entry["level"], entry["anchor"]) for entry in outline[1:4]] == [
+        (2, "expansion"),
+        (3, "ex1"),
+        (3, "params"),
+    ]
+    for entry in outline:
+        part = await product.json("scrape", url=URL, offset=entry["offset"], inline_links=False)
+        assert part["content"].startswith(f"{'#' * entry['level']} {entry['title']}")
+
+
+async def test_a_long_outline_drops_its_deepest_level_and_then_comes_in_parts(product, web):
+    chapters = "".join(f"<h2>Chapter {n}</h2><p>Text {n}.</p><h3>Detail {n}</h3><p>More.</p>" for n in range(300))
+    web.on("pages", article("Book", chapters))
+    titles, offset = [], 0
+    while offset is not None:
+        part = await product.json("scrape", url="https://a.example/", outline=True, max_chars=2000, offset=offset)
+        titles, offset = titles + [entry["title"] for entry in part["outline"]], part["next_offset"]
+    assert [title for title in titles if "Chapter" in title] == [f"Chapter {n}" for n in range(300)]
+    inside = await product.json("scrape", url="https://a.example/", outline=True, section="Chapter 7")
+    assert [entry["title"] for entry in inside["outline"]] == ["Chapter 7", "Detail 7"]
+
+
+async def test_find_puts_a_terms_own_entry_first_and_says_when_a_string_is_absent(product):
+    own, absent = (await product.json("scrape", url=URL, find=["--follow", "--lead"]))["matches"]
+    assert own["count"] == 4 and "past renames" in own["passages"][0]["text"]
+    assert own["passages"][0]["section_path"] == ["Guide", "4 Options"] and "#" in own["passages"][0]["link"]
+    assert absent == {"find": "--lead", "count": 0, "passages": []}
+    assert '"--lead" is not on the page' in await product.text("scrape", url=URL, find="--lead")
+
+
+@pytest.mark.parametrize(
+    ("string", "shown"),
+    [
+        ("<<<", "cat <<< word"),
+        ("use $? FOR  the", "for the status"),
+        ("it's never", "never empty"),
+        ("as the reference says", "the reference says"),
+        ("`--follow-tags` as", "the reference"),
+        ("**Words** are", "expanded"),
+        ("9988 7766", "Registered number"),
+    ],
+)
+async def test_find_ignores_case_spacing_and_marks_and_searches_what_was_trimmed(product, string, shown):
+    (match,) = (await product.json("scrape", url=URL, find=[string]))["matches"]
+    assert match["count"] == 1 and shown in match["passages"][0]["text"] and "](" not in match["passages"][0]["text"]
+
+
+async def test_a_passage_says_where_to_read_on(product):
+    (answer,) = (await product.json("scrape", url=URL, questions="How are words expanded?"))["answers"]
+    best = answer["passages"][0]
+    assert best["link"] == f"{URL}#expansion"
+    assert (await product.json("scrape", url=URL, offset=best["offset"]))["content"].startswith(best["text"][:12])
+
+
+async def test_a_claims_figures_that_the_page_lacks_are_listed(product):
+    claim = "The registered number is 99887766, since 1874."
+    assert (await product.json("scrape", url=URL, prompt=claim))["answers"][0]["not_on_page"] == ["1874"]
+    assert "Not on the page: 1874" in await product.text("scrape", url=URL, query=claim)
+
+
+async def test_without_inline_links_a_part_that_begins_in_code_keeps_the_code(product, web):
+    text = (
+        "See [the docs](https://a.example/d).\n\n```\n"
+        + "handlers[name](event)\n" * 50
+        + "```\n\n[End](https://a.example/e)"
+    )
+    web.on("pages", httpx.Response(200, text=text, headers={"content-type": "text/markdown"}))
+    joined, offset = "", 0
+    while offset is not None:
+        part = await product.json("scrape", url="https://a.example/", inline_links=False, max_chars=300, offset=offset)
+        joined, offset = joined + part["content"], part["next_offset"]
+    assert joined == re.sub(r"\[([^\]]+)\]\(https\S+\)", r"\1", text)
+
+
+async def test_links_are_labelled_content_first_and_all_reachable(product, web):
+    links = "".join(f"<p>See <a href='/page/{n}'>topic {n}</a> for more on it.</p>" for n in range(700))
+    web.on("pages", f"<html><body><nav><a href='/sponsor'>Sponsor</a></nav><main><h1>Index</h1>{links}</main></html>")
+    found, labels, more = [], {}, ["0"]
+    while more:
+        page = await product.json("scrape", url="https://a.example/", include_links=True, links_offset=more[0])
+        found, labels = found + page["links"], labels | page["link_labels"]
+        more = re.findall(r"links_offset=(\d+)", notes(page))
+        assert ("content" in page) == (len(found) == len(page["links"]))
+    assert [labels[url] for url in found] == [*(f"topic {n}" for n in range(700)), "Sponsor"]
+
+
+async def test_several_pages_share_the_reply_and_one_failure_costs_only_itself(product, web):
+    web.on("pages", article("Short", "The moon causes tides."))
+    web.on("gone.example", html("", 404))
+    addresses = [URL, "https://gone.example/", "https://a.example/"]
+    for arguments in ({"urls": addresses}, {"url": addresses}, {"url": ", ".join(addresses)}):
+        long, gone, short = (await product.json("scrape", **arguments))["pages"]
+        assert gone == {"url": addresses[1], "error": "the site answered HTTP 404 Not Found"}
+        assert short["next_offset"] is None and 18_000 < long["next_offset"] <= 20_000 - short["total_chars"]
+
+
+async def test_questions_are_ranked_across_all_the_pages(product, web):
+    web.on("pages", article("Short", "The moon causes tides."))
+    arguments = {"urls": [URL, "https://a.example/"], "questions": "What causes tides?", "max_passages": 1}
+    manual, short = (await product.json("scrape", **arguments))["pages"]
+    assert manual["answers"][0]["passages"] == [] and "moon" in short["answers"][0]["passages"][0]["text"]
+
+
+@pytest.mark.parametrize("pages", ["0", "9-3", "1,2", "first"])
+async def test_pdf_pages_that_make_no_range_are_refused(product, pages):
+    assert (await product.error("scrape", url=URL, pdf_pages=pages)).startswith("pdf_pages: ")
+
+
+async def test_rag_pages_to_every_chunk_with_the_most_relevant_first(start, web):
+    paragraphs = [f"Paragraph {n} goes on about very little. " * 12 for n in range(300)]
+    web.on("pages", article("Long", *paragraphs, "The moon causes tides."))
+    product = start("serper")
+    replies, offset = [], 0
+    while offset is not None:
+        replies.append(json.loads(await product.text("search_rag_context", query="moon tides", read=1, offset=offset)))
+        offset = replies[-1]["next_offset"]
+    indexes = sorted(chunk["chunk_index"] for reply in replies for chunk in reply["chunks"])
+    assert len(replies) > 2 and indexes == list(range(len(indexes)))
+    assert any("moon causes" in chunk["text"] for chunk in replies[0]["chunks"])
+    assert len((await product.runtime.search_rag_context("moon tides", read=1)).chunks) == len(indexes)
