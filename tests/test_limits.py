@@ -84,12 +84,15 @@ async def test_an_argument_is_taken_at_its_limit_and_refused_at_once_past_it(
         ("search", QUERY, "num_results", 100),
         ("search", QUERY, "page", 100),
         ("search", QUERY, "read", 5),
-        ("search", QUERY, "max_chars", 50_000),
+        ("search", QUERY, "max_chars", 1_000_000),
+        ("search", QUERY, "max_tokens", 10_000),
+        ("lookup", QUERY, "max_tokens", 10_000),
+        ("lookup", QUERY, "read", 10),
         ("search", QUERY, "min_rating", 5),
         ("search_many", {"queries": ["tides"]}, "num_results", 100),
         ("search_rag_context", QUERY, "read", 5),
         ("search_rag_context", QUERY, "max_chunk_words", 1000),
-        ("scrape", PAGE, "max_chars", 50_000),
+        ("scrape", PAGE, "max_chars", 5_000_000),
         ("scrape", PAGE, "max_passages", 20),
         ("scrape", PAGE, "max_chunk_words", 1000),
         ("resolve_links", {"links": [goto("a")]}, "max_wait_seconds", 3600),
@@ -153,7 +156,9 @@ async def test_a_pdf_may_have_25_megabytes(product, web):
     for extra in (0, 1):
         padding = b" " * (25 * MB + extra - len(head + mark + tail))
         web.on("pages", streamed(head + padding + mark + tail, "application/pdf"))
-        assert ("may have 25 MB" if extra else "twice a day") in (await product.call("scrape", url=f"{URL}{extra}")).text
+        assert ("may have 25 MB" if extra else "twice a day") in (
+            await product.call("scrape", url=f"{URL}{extra}")
+        ).text
 
 
 @pytest.mark.parametrize("pages", [300, 301, 3000])

@@ -24,11 +24,13 @@ def test_schemas_use_only_what_every_client_accepts(choice):
 
 
 def test_the_menus_list_what_they_promise():
-    default = "search search_many refine scrape search_rag_context resolve_links deep_research get_job status"
+    default = (
+        "lookup search search_many refine scrape crawl search_rag_context resolve_links deep_research get_job status"
+    )
     assert [tool["name"] for tool in menu("").listing] == default.split()
     assert [tool["name"] for tool in menu("Search, scrape").listing] == ["search", "scrape"]
     everything = {tool["name"]: tool["inputSchema"]["properties"] for tool in menu("all").listing}
-    assert len(everything) == 18
+    assert len(everything) == 20
     assert "safesearch" in everything["search_news"] and "type" not in everything["search_news"]
     with pytest.raises(BadInput, match="serch"):
         menu("serch")

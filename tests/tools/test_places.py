@@ -75,6 +75,12 @@ async def test_a_fragment_chooses_the_place_only_in_a_page_that_does_not_fit(pro
     assert len(web.requests) == 1
 
 
+async def test_an_anchor_just_above_a_heading_gives_that_section(product, web):
+    section = '<div id="tides"><p>Next: Moons, Up: Contents</p><h2>Tides</h2><p>Twice a day.</p></div><h2>Moons</h2>'
+    web.on("pages", article("Guide", FILLER, section, "One."))
+    assert (await product.json("scrape", url="https://a.example/#tides"))["content"].endswith("Twice a day.\n\n")
+
+
 async def test_the_first_part_of_a_long_page_offers_the_outline_whose_offsets_lead_there(product):
     assert "outline=true" in await product.text("scrape", url=URL)
     outline = (await product.json("scrape", url=URL, outline=True))["outline"]

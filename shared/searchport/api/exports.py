@@ -1,7 +1,9 @@
 """The public names of the Python interface, which `searchport` itself gives."""
 
 from searchport.api.client import Searchport
+from searchport.api.results.crawl import CrawledTexts, CrawlResult
 from searchport.api.results.jobs import JobResult, ResolvedLinks
+from searchport.api.results.lookup import LookupResult
 from searchport.api.results.pages import FailedPage, PageResult, PageResults
 from searchport.api.results.research import Report
 from searchport.api.results.search import Chunk, FailedSearch, RagContext, SearchPage, SearchPages, SearchResult
@@ -18,16 +20,19 @@ from searchport.errors import (
     SearchportError,
     StoreError,
 )
-from searchport.passages.types import Passage
+from searchport.passages.types import Passage, QuotedSource
 
 __all__ = [
     "BadInput",
     "BudgetError",
     "Chunk",
+    "CrawlResult",
+    "CrawledTexts",
     "FailedPage",
     "FailedSearch",
     "InternalError",
     "JobResult",
+    "LookupResult",
     "NoAnswer",
     "NotFound",
     "OutOfTime",
@@ -36,6 +41,7 @@ __all__ = [
     "PageResult",
     "PageResults",
     "Passage",
+    "QuotedSource",
     "RagContext",
     "Report",
     "ResolvedLinks",

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from searchport.api import links, research
+from searchport.api import crawl, links, research
 from searchport.api.context import ToolContext
 from searchport.api.requests.jobs import JobRequest, ResolveRequest
 from searchport.api.requests.research import ResearchRequest
@@ -26,6 +26,7 @@ class JobKind:
 # The names are stored with the jobs.
 JOB_KINDS = {
     "resolve": JobKind(links.build_job, links.resolved_links),
+    "crawl": JobKind(crawl.build_job, crawl.result_of),
     "research": JobKind(research.build_job, research.report_of),
 }
 

@@ -7,12 +7,16 @@ from contextlib import suppress
 from typing import Any, overload
 
 from searchport.api.requests.base import Request, ResultT_co, read_request
+from searchport.api.requests.crawl import CrawlPagesRequest, CrawlRequest
 from searchport.api.requests.jobs import JobRequest, ResolveRequest
+from searchport.api.requests.lookup import LookupRequest
 from searchport.api.requests.research import ResearchRequest
 from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.requests.search import RagRequest, RefineRequest, SearchManyRequest, SearchRequest
 from searchport.api.requests.status import StatusRequest
+from searchport.api.results.crawl import CrawledTexts
 from searchport.api.results.jobs import JobResult
+from searchport.api.results.lookup import LookupResult
 from searchport.api.results.pages import PageResult, PageResults, PendingPage
 from searchport.api.results.search import RagContext, SearchPage, SearchPages
 from searchport.api.results.status import Status
@@ -30,6 +34,10 @@ class ToolMethods(ABC):
 
     @abstractmethod
     async def run(self, name: str, request: Request[ResultT_co], notes: Sequence[str] = ()) -> ResultT_co: ...
+
+    async def lookup(self, question: str = "", **arguments: Any) -> LookupResult:
+        """The passages of the top pages that answer a question, within `max_tokens`."""
+        return await self._call("lookup", LookupRequest, arguments, question=question)
 
     async def search(self, query: str = "", **arguments: Any) -> SearchPage:
         """One page of results, from the web or of another `type`."""
@@ -68,6 +76,14 @@ class ToolMethods(ABC):
     async def resolve_links(self, search_id: str = "", **arguments: Any) -> JobResult:
         """The targets of Google's redirect links. It waits for the job's end, unless `wait_seconds` is given."""
         return await self._job("resolve_links", ResolveRequest, arguments, search_id=search_id)
+
+    async def crawl(self, url: str, **arguments: Any) -> JobResult:
+        """A site's pages, or its answer to a `question`. It waits for the job's end, unless `wait_seconds` is given."""
+        return await self._job("crawl", CrawlRequest, arguments, url=url)
+
+    async def crawl_pages(self, job_id: str, **arguments: Any) -> CrawledTexts:
+        """The next batch of the text that a crawl has read. It never fetches or pays."""
+        return await self._call("crawl_pages", CrawlPagesRequest, arguments, job_id=job_id)
 
     async def deep_research(self, query: str, **arguments: Any) -> JobResult:
         """A report with checked citations. It waits for the job's end, unless `wait_seconds` is given."""

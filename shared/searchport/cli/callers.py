@@ -93,7 +93,7 @@ async def wait_for(tools: Tools, job_id: str) -> dict[str, Any]:
     """The ended job's JSON. Progress goes to stderr, and Ctrl-C cancels the job so that it spends no more."""
     shown = ""
     try:
-        async for job in _polls(tools, job_id):
+        async for job in polls(tools, job_id):
             if job["status"] == "working" and job["progress"] != shown:
                 shown = job["progress"]
                 click.secho(f"{one_line(shown)}…", err=True, dim=True)
@@ -103,7 +103,7 @@ async def wait_for(tools: Tools, job_id: str) -> dict[str, Any]:
     return job
 
 
-async def _polls(tools: Tools, job_id: str) -> AsyncIterator[dict[str, Any]]:
+async def polls(tools: Tools, job_id: str) -> AsyncIterator[dict[str, Any]]:
     """The job as it stands, again and again until it has ended. A passing failure is tried again."""
     seconds = _FIRST_WAIT_SECONDS
     failures = 0
@@ -133,6 +133,9 @@ async def run_job(tools: Tools, name: str, arguments: Mapping[str, Any]) -> dict
     job = await wait_for(tools, started["job_id"])
     # The last note of a working job only says how to wait for it.
     return job | {"notes": list(dict.fromkeys([*started["notes"][:-1], *job["notes"]]))}
+
+
+_polls = polls
 
 
 def _failure(message: str, *, is_bad_input: bool) -> SearchportError:

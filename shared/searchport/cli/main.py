@@ -13,8 +13,10 @@ from searchport.util.text import safe
 # Section, then command: (its module in this package, what it does).
 SECTIONS = {
     "Search and read": {
+        "lookup": ("tools", "Answer a question with the passages of the top pages that bear on it."),
         "search": ("tools", "Search the web, news, images, places, papers and more."),
         "scrape": ("tools", "Read a page or PDF, whole or only what answers a question."),
+        "crawl": ("crawl", "Read a site: list it, ask it a question, or save its pages."),
         "research": ("tools", "Research a question and write a cited report."),
         "rag": ("tools", "Search and print chunks for a vector store."),
         "refine": ("tools", "Filter or page the results of an earlier search, free."),
@@ -30,6 +32,7 @@ SECTIONS = {
         "config": ("config", "List, set and unset settings, here or on a stack."),
         "keys": ("keys", "Create, list, cap and revoke caller keys."),
         "usage": ("usage", "Show spend by day, key and provider."),
+        "doctor": ("doctor", "Try every provider, reader and model in use, and say what to mend."),
         "providers": ("providers", "List the providers and what turns each on."),
         "cache": ("cache", "Inspect or clear cached searches and pages."),
     },
@@ -86,7 +89,7 @@ env_file_option = click.option(
     invoke_without_command=True,
     subcommand_metavar="COMMAND [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog='Try: searchport search "rust async runtimes"',
+    epilog='Try: searchport lookup "How tall is the Eiffel Tower?"',
 )
 @click.version_option(__version__, prog_name="searchport")
 @env_file_option

@@ -88,6 +88,7 @@ def _search_id_or_links(words: Sequence[str]) -> dict[str, Any]:
     return {"links" if "://" in words[0] else "search_id": " ".join(words)}
 
 
+lookup = tool_command("lookup", TOOLS["lookup"], _print, words=joined_as("question"), metavar="QUESTION...")
 search = tool_command("search", TOOLS["search"], _print, words=joined_as("query"), metavar="QUERY...")
 rag = tool_command("rag", TOOLS["search_rag_context"], _print, words=joined_as("query"), metavar="QUERY...")
 refine = tool_command("refine", TOOLS["refine"], _print, words=joined_as("search_id"), metavar="SEARCH_ID")

@@ -18,6 +18,7 @@ _NUMBER = r"((?:\d+|[a-z](?=\.\d))(?:\.\d+)*)"
 _NUMBERED = re.compile(rf"{_LABEL}?{_NUMBER}[.):]?(?: (.*))?|{_LABEL}([a-z]|[ivxl]+)[.):]?(?: (.*))?")
 # GitHub, and the sites that copy it, put this before every id and take it off with a script.
 _ID_PREFIX = "user-content-"
+_LEAD_IN_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -132,8 +133,12 @@ class Outline:
         if place := self.starting_at(offset):
             return place
         following = bisect_right(self._section_starts, offset)
-        end = self._section_starts[following] if following < len(self.sections) else len(self._text)
-        return Place("", 0, offset, end)
+        if following == len(self.sections):
+            return Place("", 0, offset, len(self._text))
+        section = self.sections[following]
+        # A section often opens with a line above its heading, such as its neighbours' names or a label.
+        is_lead_in = section.start - offset <= _LEAD_IN_CHARS
+        return Place("", 0, offset, section.end if is_lead_in else section.start)
 
     def _entry(self, term: re.Match[str]) -> Place:
         """A term with its definition, which is indented under it or under the last of the terms that follow it."""

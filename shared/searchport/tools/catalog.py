@@ -9,15 +9,17 @@ from searchport.api.requests.base import specs
 from searchport.api.requests.fields import Spec
 from searchport.errors import BadInput
 from searchport.tools import chatgpt
+from searchport.tools.crawl import CRAWL, CRAWL_PAGES
 from searchport.tools.jobs import GET_JOB, RESOLVE_LINKS
+from searchport.tools.lookup import LOOKUP
 from searchport.tools.research import DEEP_RESEARCH
 from searchport.tools.scrape import SCRAPE
 from searchport.tools.search import RAG, REFINE, SEARCH, SEARCH_MANY, TYPED
 from searchport.tools.status import STATUS
 from searchport.tools.tool import Tool
 
-DEFAULT = (SEARCH, SEARCH_MANY, REFINE, SCRAPE, RAG, RESOLVE_LINKS, DEEP_RESEARCH, GET_JOB, STATUS)
-TOOLS = {tool.name: tool for tool in (*DEFAULT, *TYPED, chatgpt.FETCH)}
+DEFAULT = (LOOKUP, SEARCH, SEARCH_MANY, REFINE, SCRAPE, RAG, RESOLVE_LINKS, CRAWL, DEEP_RESEARCH, GET_JOB, STATUS)
+TOOLS = {tool.name: tool for tool in (*DEFAULT, *TYPED, CRAWL_PAGES, chatgpt.FETCH)}
 # Their upper bounds only guard against nonsense, so they are not worth a model's tokens.
 _UNBOUNDED = ("offset", "max_chars")
 

@@ -1,6 +1,7 @@
 """A job, as the tool that starts it and `get_job` give it."""
 
 from searchport.api.results.base import Model, internal
+from searchport.api.results.crawl import CrawlResult
 from searchport.api.results.research import Report
 from searchport.api.results.search import SearchPage
 
@@ -15,7 +16,7 @@ class ResolvedLinks(Model):
     links: list[ResolvedLink]
 
 
-JobOutput = Report | SearchPage | ResolvedLinks
+JobOutput = Report | CrawlResult | SearchPage | ResolvedLinks
 
 
 class JobResult(Model):

@@ -5,9 +5,11 @@ from typing import Any
 
 from searchport.api.audience import Audience
 from searchport.api.requests.base import Request
+from searchport.api.results.crawl import CrawlResult
 from searchport.api.results.jobs import JobResult, ResolvedLinks
 from searchport.api.results.research import Report
 from searchport.api.results.search import SearchPage
+from searchport.tools.render.crawl import render_crawl
 from searchport.tools.render.job_part import job_part
 from searchport.tools.render.research import render_report
 from searchport.tools.render.search import shortened
@@ -44,5 +46,6 @@ def _render_links(job: JobResult, resolved: ResolvedLinks, request: Request[Any]
 _RENDERERS: dict[type, Callable[[JobResult, Any, Request[Any], Audience], str]] = {
     SearchPage: _render_search,
     ResolvedLinks: _render_links,
+    CrawlResult: render_crawl,
     Report: render_report,
 }
