@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
+# The transport loads it on first use, which would count towards the first provider's time.
+import httpx  # noqa: F401
+
 from searchport.access.prices import MICROS
 from searchport.call import Call
 from searchport.errors import BudgetError, Failure, ProviderError, Unreachable
@@ -110,6 +113,8 @@ class _Trial:
 async def probe(router: Router, call: Call, provider: Provider) -> Finding:
     """Sends the provider the cheapest request that does its real job. It is booked against the call like any other."""
     trial = _trial(provider)
+    # Building a model's request loads the price table. Other probes do that now, and not while this one is timed.
+    await asyncio.sleep(0)
     part = call.part()
     now = asyncio.get_running_loop().time
     started = now()

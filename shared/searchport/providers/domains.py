@@ -5,7 +5,7 @@ too, so a provider may be sent a wider filter than was asked for, but never a na
 """
 
 import sys
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from searchport.providers.query import Query, shortened
 from searchport.util import urls
@@ -13,15 +13,15 @@ from searchport.util import urls
 _NOT_SENT_WHOLE = "the domain lists could not be sent whole, so they were applied to the results"
 
 
-@dataclass(frozen=True)
-class DomainLists:
+class DomainLists(NamedTuple):
+    """What to send a provider, and a note if that is less than was asked for."""
+
     include: list[str]
     exclude: list[str]
     notes: list[str]
 
 
-@dataclass(frozen=True)
-class DomainRules:
+class DomainRules(NamedTuple):
     """What one provider accepts in its domain lists."""
 
     most_included: int = sys.maxsize
@@ -60,8 +60,7 @@ class DomainRules:
         return self.suffix_mark + domain
 
 
-@dataclass(frozen=True)
-class SiteOperators:
+class SiteOperators(NamedTuple):
     """How a provider that has no domain fields spells them in its query, and how long a query it takes."""
 
     max_chars: int

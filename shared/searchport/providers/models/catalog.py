@@ -1,16 +1,14 @@
 """What genai-prices lists for a model. The table takes a sixth of a second to load, so only model calls load it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     """One model's entry in the table."""
 
     vendor: "Provider"
