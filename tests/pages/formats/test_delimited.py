@@ -81,7 +81,7 @@ def test_a_vast_table_is_cut_between_rows():
     page = read("name,total\n" + f"{'Oban ' * 100},123456\n" * 11_000)
     assert MAX_CHARACTERS - 1000 < len(page.markdown) <= MAX_CHARACTERS
     assert page.markdown.endswith("| 123456 |")
-    assert "Only the first" in page.notes[0]
+    assert "the later ones were left out" in page.notes[0]
 
 
 CELL = st.text('ab1 ,;"\n', max_size=6).map(lambda text: f"x{text}x")

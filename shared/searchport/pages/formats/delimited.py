@@ -4,15 +4,18 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from searchport.pages.document import Document
 from searchport.pages.formats.grid import grid_to_markdown
 from searchport.pages.formats.markup import without_colour_codes
 from searchport.pages.formats.source import Source
 from searchport.pages.formats.text import read_text
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 # The order settles a tie: a file that has both uses its commas in numbers and prose.
 _DELIMITERS = "\t;|,"
@@ -39,11 +42,12 @@ def read_csv(source: Source) -> Document:
         document = read_text(source)
         note = "A quotation mark in this CSV file is not closed, so it is shown as it is and not as a table."
         return replace(document, notes=(*document.notes, note))
-    return Document("", grid_to_markdown(_rows(text, delimiter)))
+    markdown, notes = grid_to_markdown(_rows(text, delimiter))
+    return Document("", markdown, notes=tuple(notes))
 
 
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+def _rows(text: str, delimiter: str, *, strict: bool = False) -> "Reader":
+    return csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _find_delimiter(sample: str) -> str:
@@ -67,7 +71,7 @@ def _find_delimiter(sample: str) -> str:
 
 def _has_stray_quote(text: str, delimiter: str) -> bool:
     """Whether a quotation mark that opens a cell has swallowed the rows after it."""
-    strict = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True)
+    strict = _rows(text, delimiter, strict=True)
     while True:
         first_line = strict.line_num + 1
         try:

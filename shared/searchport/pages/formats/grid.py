@@ -3,42 +3,54 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from searchport.pages.document import MAX_CHARACTERS
 from searchport.pages.formats import markup
 
 Row = list[str]
 
+MAX_ROWS = 250_000
+
 _FIGURE = re.compile(r"\W{0,3}\d[\d\s.,:/%-]*")
 _MAX_PREAMBLE = 20
 _CELL_MARKUP = len(" | ")
 
 
-def grid_to_markdown(rows: Iterable[Row]) -> str:
-    """Tables, each under its title lines. Rows are taken only until a document is full."""
-    blocks = []
-    for section in _sections(_until_full(rows)):
+def grid_to_markdown(rows: Iterable[Row]) -> tuple[str, list[str]]:
+    """Tables, each under its title lines, and a note if there were too many rows to take them all."""
+    remaining = map(_trimmed, rows)
+    taken = _as_many_as_fit(remaining)
+    blocks: list[str] = []
+    for section in _sections(taken):
         titles = _count_titles(section)
         blocks.extend(markup.as_text(" ".join(filter(None, row))) for row in section[:titles])
         if section[titles:]:
             blocks.append(markup.pipe_table(_without_empty_columns(section[titles:])))
-    return "\n\n".join(blocks)
+
+    notes = []
+    if any(remaining):
+        notes.append(f"A table has more than {len(taken):,} rows, and the later ones were left out.")
+    return "\n\n".join(blocks), notes
 
 
-def _until_full(rows: Iterable[Row]) -> Iterator[Row]:
-    """Each row with its cells trimmed, and without the empty ones at its end."""
+def _trimmed(row: Row) -> Row:
+    """Without the space around each cell, or the empty cells at its end."""
+    cells = [cell.strip() for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _as_many_as_fit(rows: Iterator[Row]) -> list[Row]:
+    taken = []
     size = 0
-    for row in rows:
-        cells = [cell.strip() for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        yield cells
-        size += sum(map(len, cells)) + _CELL_MARKUP * len(cells)
-        # Twice the limit, since empty columns are yet to be dropped, and the note on the cut is written later.
-        if size > 2 * MAX_CHARACTERS:
-            yield ["(The rows after this one were not read.)"]
-            return
+    for row in islice(rows, MAX_ROWS):
+        taken.append(row)
+        size += sum(map(len, row)) + _CELL_MARKUP * len(row)
+        if size > MAX_CHARACTERS:
+            break
+    return taken
 
 
 def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:

@@ -4,12 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 from urllib.parse import urljoin
 
 from searchport.pages.document import MAX_URLS, Document
+from searchport.util.markdown import MARKDOWN_LINK
 from searchport.util.text import clip, one_line
 
 MAX_FACT = 300
+# A page may repeat one link without end.
+_MAX_LINKS_SEEN = 4 * MAX_URLS
 # One very long row must not widen all the others. Markdown reads the cells that a row lacks as empty.
 _MAX_PADDED_WIDTH = 40
 
@@ -18,7 +22,6 @@ _BLOCK_MARK = re.compile(r"^( {0,3})(?=#{1,6}(?:[ \t]|$)|```|~~~|>|<!--|[-=]++[ 
 _BACKTICKS = re.compile(r"`{3,}")
 _SCRIPT = re.compile(r"<(su[pb])>([^<>]{0,200})</\1>")
 _FIRST_HEADING = re.compile(r"\A(?:---\n.*?\n---\n)?\s*# +([^\n]+)", re.DOTALL)
-_LINK = re.compile(r"(!?)\[([^\[\]\n]{0,500}+)\]\(<?((?:[^()\s<>]|\([^()\s]{0,200}+\)){1,2000}+)")
 _EMBEDDED_FILE = re.compile(r"(data:[\w.+-]{1,40}/[\w.+-]{1,80}(?:;[\w=-]{1,40}){0,3};base64,)[A-Za-z0-9+/=%]{200,}+")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}[A-Za-z]")
 _DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
@@ -107,8 +110,8 @@ def with_links(document: Document, base_url: str) -> Document:
     """The document with the links and images of its Markdown listed."""
     labels: dict[str, str] = {}
     images: dict[str, None] = {}
-    for link in _LINK.finditer(document.markdown):
-        url = web_address(link[3], base_url)
+    for link in islice(MARKDOWN_LINK.finditer(document.markdown), _MAX_LINKS_SEEN):
+        url = web_address(link[3].strip("<>"), base_url)
         if not url:
             continue
         if link[1]:

@@ -1,6 +1,6 @@
 """What a worker and its parent send each other, pickled, over the worker's standard input and output.
 
-The parent sends a `Request`. The worker answers with any number of `PageStarted`, then one `Reply`.
+The parent sends a `Request`. The worker answers with one or more `PageStarted`, then one `Reply`.
 """
 
 from typing import NamedTuple

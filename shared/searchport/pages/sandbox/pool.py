@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 # Each read has a thread that waits for it. Threads are made only as they are needed.
 _MAX_THREADS = 256
+# Native code that is refused memory aborts, so that cannot be told from any other crash.
+_CRASHED = Refusal(PageFailure.TOO_LARGE, f"{OUT_OF_MEMORY}, or crashes the parser")
 
 
 class Pool:
@@ -56,7 +58,7 @@ class Pool:
         """Tries until there is an outcome: again after a preemption, and again without a page that ended a worker."""
         timed_out = Refusal(PageFailure.TIMEOUT, f"timed out: reading it took more than {request.seconds:.3g} s")
         deadline = time.monotonic() + request.seconds
-        killed_before = False
+        died_before = False
         while not ticket.cancelled:
             try:
                 return self._attempt(ticket, request, deadline) or timed_out
@@ -65,16 +67,15 @@ class Pool:
             except WorkerDied as death:
                 if ticket.preempted or ticket.cancelled:
                     continue
-                if death.from_outside and not killed_before:
-                    killed_before = True
-                elif death.page is not None and death.page not in request.skipped_pages:
+                if death.by_request:
+                    if death.page is None or death.page in request.skipped_pages:
+                        return timed_out if time.monotonic() > deadline else _CRASHED
                     request = request._replace(skipped_pages=request.skipped_pages | {death.page})
-                elif time.monotonic() > deadline:
-                    break
-                else:
-                    # Native code that is refused memory aborts, so that cannot be told from any other crash.
+                elif died_before:
                     log.warning("%s", death)
-                    return Refusal(PageFailure.TOO_LARGE, f"{OUT_OF_MEMORY}, or crashes the parser")
+                    return Refusal(PageFailure.UNREADABLE, str(death), try_reader=True)
+                else:
+                    died_before = True
         return timed_out
 
     def _attempt(self, ticket: Ticket, request: Request, deadline: float) -> Document | Refusal | None:

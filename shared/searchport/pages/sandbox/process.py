@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import searchport
-from searchport.pages.sandbox.messages import Reply, Request
+from searchport.pages.sandbox.messages import PageStarted, Reply, Request
 
 # What an interpreter needs in order to start. Nothing else is passed on, so no credential is.
 _INHERITED = (
@@ -24,12 +24,14 @@ _ENDED_FROM_OUTSIDE = (-15, -9, 0)
 
 
 class WorkerDied(Exception):
-    """The worker ended without a reply. `page` is the page of a PDF that it was reading, if any."""
+    """The worker ended without a reply. `last` is its last message, if it got as far as reading the request."""
 
-    def __init__(self, status: int, page: int | None) -> None:
-        super().__init__(f"the worker ended with status {status}")
-        self.page = page
-        self.from_outside = status in _ENDED_FROM_OUTSIDE
+    def __init__(self, status: int, last: PageStarted | None) -> None:
+        super().__init__(f"the process that reads pages ended with status {status}")
+        # Whether the request is what ended it.
+        self.by_request = last is not None and status not in _ENDED_FROM_OUTSIDE
+        # The page of a PDF that it was reading.
+        self.page = last.number if last else None
 
 
 class Worker:
@@ -53,7 +55,7 @@ class Worker:
 
     def exchange(self, request: Request) -> Reply:
         """Blocks until the worker replies. Raises `WorkerDied` if it ends first."""
-        page = None
+        last = None
         try:
             pickle.dump(request, self._requests)
             self._requests.flush()
@@ -61,9 +63,9 @@ class Worker:
                 message = pickle.load(self._replies)
                 if isinstance(message, Reply):
                     return message
-                page = message.number
+                last = message
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise WorkerDied(self._process.wait(), page) from None
+            raise WorkerDied(self._process.wait(), last) from None
 
     def is_alive(self) -> bool:
         return self._process.poll() is None
@@ -87,7 +89,7 @@ def _environment() -> dict[str, str]:
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     # The worker finds modules where the parent does: Lambda's runtime adds the layer to `sys.path` itself. The
     # package's own folder is named too, since an editable install may be found by an import hook.
-    folders = [*sys.path, Path(searchport.__file__).parents[1]]
+    folders = [*sys.path, str(Path(searchport.__file__).parents[1])]
     environment["PYTHONPATH"] = os.pathsep.join(str(Path(folder).absolute()) for folder in folders)
     if sys.dont_write_bytecode:
         environment["PYTHONDONTWRITEBYTECODE"] = "1"

@@ -75,7 +75,7 @@ def _serve(request: Request, replies: BinaryIO, busy: threading.Event) -> None:
             _exit_after(max(_LEAST_PAGE_SECONDS, request.seconds * _PAGE_SHARE))
 
     busy.set()
-    _exit_after(request.seconds + _GRACE_SECONDS)
+    start_page(None)
     stop_at = time.monotonic() + request.seconds * _READING_SHARE
     outcome = _read(request, Supervision(stop_at, request.skipped_pages, start_page))
     # No timer may be left set: Lambda freezes the process after a reply, and the timer would fire at the thaw.

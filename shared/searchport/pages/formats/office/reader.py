@@ -5,12 +5,15 @@ from dataclasses import replace
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
+import anydoc
+
 from searchport.errors import PageError, PageFailure
 from searchport.pages.document import Document
 from searchport.pages.formats import markup, sniffing
 from searchport.pages.formats.office import properties
 from searchport.pages.formats.office.failures import damaged, locked
 from searchport.pages.formats.office.scripts import SCRIPT_TAGS, with_scripts_tagged
+from searchport.pages.formats.office.sheets import read_workbook
 from searchport.pages.formats.source import Source
 from searchport.pages.formats.text import binary_file
 
@@ -30,7 +33,7 @@ def read_office(source: Source) -> Document:
     elif source.body.startswith(sniffing.OLE_SIGNATURE) and _ENCRYPTED_STREAM in source.body:
         raise locked()
     else:
-        document = Document("", _to_markdown(source, source.body))
+        document = _convert(source, source.body)
 
     if not document.markdown.strip():
         raise PageError(PageFailure.UNREADABLE, "the file has no text")
@@ -50,10 +53,10 @@ def _read_package(source: Source) -> Document:
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
         raise _unrecognised(source) from None
 
-    markdown = _to_markdown(source, body)
-    if has_pictures and not markdown.strip():
+    document = _convert(source, body)
+    if has_pictures and not document.markdown.strip():
         raise PageError(PageFailure.UNREADABLE, "the file has only pictures: it is probably scanned", try_reader=True)
-    return Document(title, markdown, metadata=metadata)
+    return replace(document, title=title, metadata=metadata)
 
 
 def _check_package(package: ZipFile) -> None:
@@ -71,15 +74,11 @@ def _check_package(package: ZipFile) -> None:
         raise PageError(PageFailure.UNREADABLE, "the book is locked with DRM")
 
 
-def _to_markdown(source: Source, body: bytes) -> str:
-    import anydoc
-
+def _convert(source: Source, body: bytes) -> Document:
     kind = anydoc.format_from_bytes(body)
     if kind in ("xlsx", "ods"):
         # anydoc takes twenty times the memory for a large workbook.
-        from searchport.pages.formats.office.sheets import workbook_to_markdown
-
-        return workbook_to_markdown(body)
+        return read_workbook(body)
     if kind is None:
         raise _unrecognised(source)
     try:
@@ -91,7 +90,7 @@ def _to_markdown(source: Source, body: bytes) -> str:
         raise PageError(PageFailure.TOO_LARGE, "too large: the file has too many parts to be read") from None
     except anydoc.ConvertError:
         raise damaged() from None
-    return markup.with_script_marks(markdown.translate(SCRIPT_TAGS)).strip()
+    return Document("", markup.with_script_marks(markdown.translate(SCRIPT_TAGS)).strip())
 
 
 def _unrecognised(source: Source) -> PageError:

@@ -5,24 +5,25 @@ from io import BytesIO
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from searchport.pages.document import MAX_CHARACTERS
+from searchport.pages.document import MAX_CHARACTERS, Document
 from searchport.pages.formats import markup
 from searchport.pages.formats.grid import grid_to_markdown
 from searchport.pages.formats.office.failures import damaged, locked
 
 
-def workbook_to_markdown(body: bytes) -> str:
+def read_workbook(body: bytes) -> Document:
     try:
         with CalamineWorkbook.from_filelike(BytesIO(body)) as workbook:
-            return "\n\n".join(_sheets(workbook))
+            return _read_sheets(workbook)
     except PasswordError:
         raise locked() from None
     except CalamineError:
         raise damaged() from None
 
 
-def _sheets(workbook: CalamineWorkbook) -> list[str]:
+def _read_sheets(workbook: CalamineWorkbook) -> Document:
     blocks: list[str] = []
+    notes: list[str] = []
     size = 0
     for listed in workbook.sheets_metadata:
         if listed.typ != SheetTypeEnum.WorkSheet:
@@ -31,7 +32,8 @@ def _sheets(workbook: CalamineWorkbook) -> list[str]:
         if sheet.start is None:
             continue
         rows = ([_shown(value) for value in row] for row in sheet.iter_rows(preserve_errors=True))
-        markdown = grid_to_markdown(rows)
+        markdown, cut = grid_to_markdown(rows)
+        notes += cut
         if not markdown:
             continue
         name = listed.name
@@ -41,7 +43,7 @@ def _sheets(workbook: CalamineWorkbook) -> list[str]:
         size += len(markdown)
         if size > MAX_CHARACTERS:
             break
-    return blocks
+    return Document("", "\n\n".join(blocks), notes=tuple(dict.fromkeys(notes)))
 
 
 def _shown(value: object) -> str:
