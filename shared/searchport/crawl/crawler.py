@@ -46,10 +46,11 @@ class Crawler:
         upkeep = asyncio.create_task(self._keep_up())
         try:
             while True:
+                self._collect_finished()
                 if self._may_start_another():
                     await self._start_next()
                 elif self._running:
-                    await self._collect_one(upkeep)
+                    await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
                 else:
                     break
         finally:
@@ -73,16 +74,17 @@ class Crawler:
                 await self._hosts[self._state.scope.host].wait_until_free(MAX_WAIT_SECONDS)
             except NotNow as pause:
                 self._pause = pause
+        self._collect_finished()
         if self._pause or not self._state.can_take():
             return
         attempt = Attempt(self._state.take(), self._state, self._step, self._guest, self._fetcher, self._texts)
         self._running.add(asyncio.create_task(self._run_attempt(attempt)))
         await attempt.under_way.wait()
 
-    async def _collect_one(self, upkeep: asyncio.Task[None]) -> None:
-        done, _ = await asyncio.wait([*self._running, upkeep], return_when=asyncio.FIRST_COMPLETED)
-        for task in done:
-            self._running.discard(task)
+    def _collect_finished(self) -> None:
+        """Raises what a finished attempt raised. A page's failure is an entry, so this is the store's or a bug."""
+        for task in [task for task in self._running if task.done()]:
+            self._running.remove(task)
             task.result()
 
     async def _run_attempt(self, attempt: Attempt) -> None:

@@ -110,16 +110,21 @@ class Entry:
 
 
 class Journal:
-    """Appends entries. They are written one at a time, so that a crash leaves no gap."""
+    """Appends entries one at a time, and none after a write has failed: each leaves out what earlier ones hold."""
 
     def __init__(self, step: Step, length: int) -> None:
         self._step = step
         self._length = length
         self._lock = asyncio.Lock()
+        self._last_write_failed = False
 
     async def append(self, entry: Entry) -> None:
         async with self._lock:
+            if self._last_write_failed:
+                return
+            self._last_write_failed = True
             await self._step.save(_name(self._length), entry)
+            self._last_write_failed = False
             self._length += 1
 
 

@@ -67,8 +67,6 @@ class Results:
         quotes = await self._ranker.fill(call, sources, [state.plan.question], max_tokens=budget)
         if missing:
             quotes.notes.append(f"{missing} of the likeliest pages are no longer stored, and were not quoted")
-        if not quotes.sources:
-            quotes.notes.append("no passage of the pages that were read matches the question")
         return quotes
 
 

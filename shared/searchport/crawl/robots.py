@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 from protego import Protego
 
+from searchport.crawl.scope import as_served
 from searchport.errors import PageError, PageFailure
 from searchport.pages.fetch.client import Fetcher
 from searchport.pages.fetch.statuses import StatusError
@@ -25,7 +26,7 @@ class Robots:
     closed: str = ""
 
     def allows(self, url: str) -> bool:
-        return not self.closed and self._rules.can_fetch(url, PRODUCT)
+        return not self.closed and self._rules.can_fetch(as_served(url), PRODUCT)
 
     def require_allowed(self, url: str) -> None:
         if not self.allows(url):

@@ -45,6 +45,18 @@ def page_key(url: str) -> str:
     return urls.canonical(f"{parts.scheme}://{parts.netloc}{path}?{query}")
 
 
+def as_served(url: str) -> str:
+    """A cleaned URL without dot segments, which could otherwise lead round a rule of robots.txt."""
+    parts = urlsplit(url)
+    path = re.sub("%2e", ".", parts.path, flags=re.IGNORECASE)
+    if "/." not in path:
+        return url
+    resolved = _resolved(path)
+    if path.endswith(("/", "/.", "/..")):
+        resolved = resolved.rstrip("/") + "/"
+    return parts._replace(path=resolved).geturl()
+
+
 def path_pattern(entry: str) -> str:
     """An entry of `include_paths` or `exclude_paths` as a path prefix, or as a glob if it has a `*`.
 
@@ -105,7 +117,7 @@ class Scope:
             return None
         if _NOT_A_PAGE.search(parts.path):
             return None
-        url = parts._replace(scheme=self.scheme, netloc=self.authority).geturl()
+        url = as_served(parts._replace(scheme=self.scheme, netloc=self.authority).geturl())
         if len(url) > _MAX_URL_CHARS:
             return None
         return url
