@@ -11,7 +11,7 @@ import click
 from searchport.api.requests.base import specs
 from searchport.api.requests.search import RagRequest
 from searchport.api.results.crawl import CrawledText, CrawledTexts
-from searchport.cli.callers import Tools, _polls, run_job
+from searchport.cli.callers import Tools, polls, run_job
 from searchport.cli.crawl_files import ChunkFile, MarkdownFolder
 from searchport.cli.output import print_notes, print_reply
 from searchport.cli.tool_command import Invocation, joined_as, tool_command
@@ -116,7 +116,7 @@ async def _save_until_ended(tools: Tools, job_id: str, saver: _Saver) -> dict[st
     hidden = not sys.stderr.isatty()
     with click.progressbar(length=_BAR_LENGTH, label="Crawling", show_eta=False, file=sys.stderr, hidden=hidden) as bar:
         try:
-            async for job in _polls(tools, job_id):
+            async for job in polls(tools, job_id):
                 try:
                     await saver.catch_up()
                 except SearchportError:

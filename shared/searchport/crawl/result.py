@@ -72,7 +72,7 @@ class Results:
 
 def _page(entry: Entry) -> dict[str, str]:
     if entry.outcome is Outcome.FAILED:
-        return {"url": entry.url, "error": entry.error}
+        return {"url": entry.target.url, "error": entry.error}
     return {"url": entry.url, "title": entry.title}
 
 
