@@ -54,6 +54,17 @@ async def test_the_folder_is_that_of_the_address_after_its_redirects(start, web,
     assert paths(await start().job("crawl", url=SITE + first))[1:] == ["/docs/next"]
 
 
+async def test_a_site_that_redirects_to_one_of_its_folders_is_read_in_that_folder(start, web):
+    Site(web, {"/": moved("/en"), "/en": page("Home", "/en/a", "/de/a")}, page)
+    assert paths(await start().job("crawl", url=SITE)) == ["/en", "/en/a"]
+
+
+async def test_a_short_session_number_is_a_page_of_its_own(start, web):
+    links = ["/talk?session=1", "/talk?session=2", f"/talk?session=2&sid={'ab12' * 8}"]
+    Site(web, {"/": page("Home", *links)}, page)
+    assert paths(await start().job("crawl", url=SITE)) == ["/", *links[:2]]
+
+
 async def test_a_start_may_redirect_to_another_host_whose_own_robots_txt_applies(start, web):
     Site(web, {"/": moved(f"{SITE}/")}, host="old.example")
     site = Site(
@@ -112,9 +123,8 @@ async def test_a_redirect_out_of_scope_is_not_followed_and_a_loop_ends(start, we
 
 async def test_an_endless_calendar_ends_at_max_pages_and_does_not_crowd_out_the_rest(start, web):
     def calendar(path):
-        if path.startswith("/cal?day="):
-            day = int(path.rpartition("=")[2])
-            return page(f"Day {day}", f"/cal?day={day + 1}")
+        day = path.partition("/cal?day=")[2]
+        return day and page(f"Day {day}", f"/cal?day={int(day) + 1}")
 
     site = Site(web, {"/": page("Home", "/cal?day=1", "/a"), "/a": page("A", "/b"), "/b": page("B")}, calendar)
     job = await start().job("crawl", url=SITE, max_pages=12)

@@ -258,3 +258,10 @@ async def test_an_offset_of_the_callers_own_is_checked_against_the_first_part(re
     await read.part(old, 0, 100)
     assert await read.part(old, 77, None) is None
     assert "changed" in await read.part(new, 77, None)
+
+
+async def test_a_reader_who_may_have_the_new_text_is_told_how_to_tell_and_is_not_sent_round_in_circles(read, versions):
+    old, new = versions
+    await read.part(old, 0, 100)
+    await read.part(new, 0, 100)
+    assert "unless your earlier part was fetched 2027-01-15T08:00:00Z" in await read.part(new, 100, 200)

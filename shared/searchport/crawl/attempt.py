@@ -7,7 +7,7 @@ from searchport.crawl.discovery import Found, LinkFinder
 from searchport.crawl.guest import FETCH_SECONDS, Guest
 from searchport.crawl.hosts import NotNow
 from searchport.crawl.journal import Entry, Outcome, Rebuff, Role, Target
-from searchport.crawl.scope import Scope, page_key
+from searchport.crawl.scope import Scope, page_key, start_folder
 from searchport.crawl.site_lists import MAX_LLMS_BYTES, MAX_SITEMAP_BYTES, parse_llms_txt, parse_sitemap
 from searchport.crawl.state import CrawlState
 from searchport.crawl.texts import PageTexts
@@ -49,6 +49,7 @@ class Attempt:
         # The addresses that have been requested, and the one that is being asked for now.
         self._hops: list[str] = []
         self._url = target.url
+        self._page_links: tuple[str, ...] = ()
         # Set once the first request has had its turn, or none is needed.
         self.under_way = asyncio.Event()
 
@@ -101,6 +102,7 @@ class Attempt:
         is_stored = page is not None
         if page is None:
             page = await self._fetch_page()
+        self._page_links = page.document.links
 
         finder = await self._link_finder()
         found = await finder.in_page(page.document, self._target.depth + 1)
@@ -190,12 +192,18 @@ class Attempt:
             links_outside=found.outside,
             links_dropped=found.dropped,
         )
+        if self._target.role is Role.START:
+            entry = replace(entry, folder=self._scope().folder)
         if found.disallowed:
             entry.notes.append("pages that the site's robots.txt forbids were left out")
         return entry
 
     def _scope(self) -> Scope:
-        return self._state.scope or Scope.of(self._state.plan, self._url)
+        """The crawl's scope. It is the start's own attempt that settles it."""
+        if self._state.scope:
+            return self._state.scope
+        plan = self._state.plan
+        return Scope.of(plan, self._url, start_folder(plan.url, self._url, self._page_links))
 
     async def _link_finder(self) -> LinkFinder:
         scope = self._scope()

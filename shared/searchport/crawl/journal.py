@@ -94,6 +94,8 @@ class Entry:
     # The last address that was tried, and all that redirects led through.
     url: str
     hops: tuple[str, ...] = ()
+    # In the start's entry: the folder that the crawl stays in.
+    folder: str = ""
     title: str = ""
     error: str = ""
     rebuff: Rebuff | None = None

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -24,9 +25,11 @@ _NOT_A_PAGE = re.compile(
     r"|wav|flac|zip|tar|t?gz|bz2|xz|zst|7z|rar|exe|msi|dmg|pkg|deb|rpm|apk|iso|whl|jar|wasm)$",
     re.IGNORECASE,
 )
-# A short value under `sid` or `s` is more often the number of a story or a section than a session.
+# Under any name but a server's own, only a long value counts: `session=3` may as well be a conference's.
 _SESSION_ID = re.compile(
-    r"[;?&](?:\w*sess(?:ion)?(?:[_-]?id\w*)?=[^;&?/]*|(?:sid|s|oscsid|zenid|cftoken)=(?=[a-z]*\d)[0-9a-z]{16,})",
+    r"[;?&](?:(?:jsessionid|phpsessid|aspsessionid\w*)=[^;&?/]*"
+    r"|\w{0,20}sess(?:ion)?(?:[_-]?id)?=[^;&?/]{16,}"
+    r"|(?:s|sid|oscsid|zenid)=[0-9a-f]{32}\b)",
     re.IGNORECASE,
 )
 
@@ -83,15 +86,9 @@ class Scope:
     exclude: tuple[str, ...]
 
     @classmethod
-    def of(cls, plan: CrawlPlan, start_url: str) -> "Scope":
+    def of(cls, plan: CrawlPlan, start_url: str, folder: str) -> "Scope":
         """The scope of a crawl whose first address led, after its redirects, to `start_url`."""
         start = urlsplit(start_url)
-        folder = _folder(start.path)
-        # `/docs` often redirects to its first page, such as `/docs/intro`. That names a page, and not a folder.
-        asked = urlsplit(plan.url).path.rstrip("/")
-        parent = posixpath.dirname(start.path)
-        if parent.rstrip("/") == asked and folder == f"{start.path}/":
-            folder = f"{asked}/"
         include = tuple(map(path_pattern, plan.include_paths))
         exclude = tuple(map(path_pattern, plan.exclude_paths))
         return cls(start.scheme, start.netloc, folder, include, exclude)
@@ -136,11 +133,18 @@ class Scope:
         return f"{path}/".startswith(unquote(self.folder))
 
 
-def _folder(path: str) -> str:
-    """`/docs/intro.html` is in `/docs/`, and `/docs` means `/docs/`."""
-    path = _SESSION_ID.sub("", path)
+def start_folder(asked_url: str, start_url: str, links: Iterable[str]) -> str:
+    """The folder of a crawl whose first address led to `start_url`, a page with these links.
+
+    `/docs/intro.html` is in `/docs/`, and `/docs` means `/docs/`.
+    """
+    path = _SESSION_ID.sub("", urlsplit(start_url).path)
     parent, _, name = path.rpartition("/")
     if not name or _FILE_NAME.fullmatch(name):
+        return f"{parent}/"
+    # `/docs` often redirects to its first page, such as `/docs/intro`. With nothing under it, that is no folder.
+    was_sent_one_down = parent == urlsplit(asked_url).path.rstrip("/")
+    if was_sent_one_down and not any(f"{path}/" in link for link in links):
         return f"{parent}/"
     return f"{path}/"
 

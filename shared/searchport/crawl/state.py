@@ -158,7 +158,7 @@ class CrawlState:
             self.frontier.claim(url)
         self._count_rebuff(entry)
         if entry.target.role is Role.START and entry.outcome is not Outcome.POSTPONED:
-            self.scope = Scope.of(self.plan, entry.url)
+            self.scope = Scope.of(self.plan, entry.url, entry.folder)
             if entry.outcome is Outcome.SKIPPED:
                 # It was read only for its links, and is not one of the pages that were asked for.
                 self.pages_tried -= 1
