@@ -3,27 +3,25 @@
 import re
 
 from searchport.passages.blocks import unescaped
-from searchport.passages.terms import Question, symbol_pattern, terms_of
+from searchport.passages.terms import Question, terms_of
 from searchport.passages.units import Unit
 
 _MARKS = re.compile(r"^[\s>]*(?:- |#+ )?|\*\*|`|¶")
 # A name's parameters, its value, or a placeholder after it.
 _ARGUMENTS = re.compile(r"(?<=\w)\(.*|(?<=\w)\[?=\S*|\s*\[?<[^<>]+>\]?|(?<=\w)\[.*")
 _KIND_OF_NAME = re.compile(r"^(?:class|exception|def|async|await|classmethod|staticmethod|abstractmethod|coroutine) +")
-# A manual may give a symbol's full form only as the first word of its definition.
-_LEADING_CHARS = 6
+_OTHER_SPELLING = 0.6
 
 
 def entry_match(unit: Unit, question: Question, weights: dict[str, float]) -> float:
     """From 0 to 1: how much of the question is the name of something whose entry starts in this unit."""
-    total = sum(weights[term] for term in set(question.terms))
+    total = sum(weights[term] for term in dict.fromkeys(question.terms))
     best = 0.0
     for line in unescaped(unit.defines).split("\n"):
         written = _MARKS.sub("", line).strip()
-        for name in _KIND_OF_NAME.sub("", _ARGUMENTS.sub("", written)).split(", "):
+        bare = _KIND_OF_NAME.sub("", _ARGUMENTS.sub("", written))
+        for name in {written, *bare.split(", ")}:
             best = max(best, _symbol_match(name.strip(), question), _word_match(name, question, weights, total))
-    if unit.term and any(_opens_with(unit.text, symbol) for symbol in question.symbols):
-        best = max(best, 0.8)
     return best
 
 
@@ -37,17 +35,13 @@ def _symbol_match(name: str, question: Question) -> float:
 
 
 def _word_match(name: str, question: Question, weights: dict[str, float], total: float) -> float:
-    """The question's share that the name's words have, if the question has them all. A prefix does not count."""
+    """If the question has all the name's words, how much of it they are. A name may go without its module."""
     for form in (name, name.rpartition(".")[2]):
         terms = set(terms_of(form))
-        if terms and terms <= weights.keys() and total:
-            share = sum(weights[term] for term in terms) / total
-            is_exact = form.strip() in question.text.split()
-            # A symbol such as `-n` and a name such as `n` have the same words, and are not the same thing.
-            return share**2 * (1.0 if is_exact else 0.5 if question.symbols else 0.8)
+        if not terms or not terms <= set(question.terms):
+            continue
+        share = sum(weights[term] for term in sorted(terms)) / total
+        # The flag `-n` and the name `n` have the same words, and are not the same thing.
+        is_as_typed = form.strip() in question.text.rstrip("?").split()
+        return share**2 * (1.0 if is_as_typed else _OTHER_SPELLING)
     return 0.0
-
-
-def _opens_with(text: str, symbol: str) -> bool:
-    found = symbol_pattern(symbol).search(unescaped(text[: _LEADING_CHARS + len(symbol) + 2]))
-    return found is not None and text[: found.start()].strip(" `") == "("

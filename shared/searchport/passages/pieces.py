@@ -9,6 +9,7 @@ from searchport.passages.placement import Placed, is_label
 from searchport.passages.units import PARAGRAPH_BREAK, Unit, Wrapper
 
 _TRAILING_SPACES = re.compile(r"(?<![ \t])[ \t]++(?=\n)")
+_FULL_FORM = re.compile(r"\s*\(([^\s(),]{1,20})[),]")
 _RULE_CELL = re.compile(r"[ \t]*+(:?)-++(:?)[ \t]*+")
 
 
@@ -27,10 +28,16 @@ def pieces(placed: Iterable[Placed], size: Size) -> Iterator[Unit]:
         for position, unit in enumerate(_block_pieces(each, room)):
             unit.term = term
             if opens_entry and position == 0:
-                unit.defines = each.term
+                unit.defines = _names(each.term, unit.text)
                 if term:
                     unit.offset = term.offset
             yield unit
+
+
+def _names(term: str, definition: str) -> str:
+    """A term, and its full form where the definition opens with that, as in "? ($?) Expands to…"."""
+    full_form = _FULL_FORM.match(definition)
+    return f"{term}\n{full_form[1]}" if full_form else term
 
 
 def _block_pieces(placed: Placed, size: Size) -> Iterator[Unit]:

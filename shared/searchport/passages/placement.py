@@ -12,7 +12,7 @@ MAX_HEADINGS = 20_000
 _LABEL_WORDS = 12
 _TERM_CHARS = 400
 # An option may be listed under several spellings, each on a line of its own.
-_MOST_SYNONYMS = 8
+_MOST_SYNONYMS = 24
 
 # A definition list is written as a list whose items are the terms in bold, with each definition indented below.
 _TERM_LINE = re.compile(r"^[ >]*+- \*\*.{1,1000}\*\*[ ]*+$", re.MULTILINE)

@@ -36,6 +36,8 @@ _SHORTLIST = 300
 _LEADING_UNITS = 30
 # The most relevant units, among which a name, date or number that recurs is likelier to be the answer.
 _VOTERS = 12
+# A term's own entry gains this many times the best word score, which puts it above every mention.
+_ENTRY_BONUS = 2
 # A unit's links count fully against it when they are this few words apart, as in a table of contents.
 _WORDS_A_LINK = 5
 
@@ -48,7 +50,7 @@ def passage_scores(pool: Pool, question: Question, words: WordMatch, relevance: 
         unit = pool.units[position]
         scores[position] *= 1 - _link_share(unit.links, unit.words) ** 2 / 2
         if unit.defines:
-            scores[position] += best * entry_match(unit, question, words.weights)
+            scores[position] += _ENTRY_BONUS * best * entry_match(unit, question, words.weights)
     return scores
 
 

@@ -49,9 +49,12 @@ _UNSPACED_STOP_WORDS = re.compile(
 )
 _NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 2)}
-# A word of the question that is written as code: a flag, a dotted or underscored name, or a run of operators.
-_SYMBOL = re.compile(r"--?[^\W_][\w-]*|[$@%.]?\w+(?:(?:[._]+|::|->)\w+)+|[$@]\w+|__\w+|\w*[-+#$%&*/:;<=>?@^|~!\\]+")
-_PROSE_PUNCTUATION = re.compile(r"\w+[-:;?!/%*]+|[-:;?!/&]")
+_QUOTED_CODE = re.compile(r"`([^`\s]{1,60})`")
+# What shows that a word is code: the dash of a flag, a dot within a name, or a mark that prose has little use for.
+_CODE_MARK = re.compile(r"^--?[^-]|\w\.\w|[#$%&*+/:;<=>@\\^_|~{}\[\]]")
+# Such marks as prose does use them: alone, or to end a word.
+_PROSE_MARK = re.compile(r"\w+[:;%*]|[:;/&]")
+_QUOTES = "\"'“”‘’,"
 # Each term is a pass over the text, so a pasted page must not become the question.
 _MOST_TERMS = 120
 _MOST_RUN_CHARS = 60
@@ -136,7 +139,10 @@ def stem(word: str) -> str:
 def symbol_pattern(symbol: str) -> re.Pattern[str]:
     """Matches the symbol where it is not part of a longer one."""
     first, last = symbol[0], symbol[-1]
-    before = r"\w" if first.isalnum() else re.escape(first) + (r"\w" if first == "-" else "")
+    before = r"\w" if first.isalnum() else re.escape(first)
+    if first == "-":
+        # A hyphen within a word is no flag.
+        before += r"\w"
     after = r"\w-" if last.isalnum() or last == "_" else re.escape(last)
     literal = re.escape(symbol)
     return re.compile(f"{literal}(?<![{before}]{literal})(?![{after}])")
@@ -184,12 +190,19 @@ def _pieces(run: str) -> list[str]:
 
 
 def _symbols(question: str) -> Iterator[str]:
-    quoted = re.findall(r"`([^`\s]{1,60})`", question)
-    yield from quoted
-    for word in _RUN.sub(" ", re.sub(r"`[^`\s]{1,60}`", " ", question)).split():
-        word = word.strip("\"'“”‘’,()？").removesuffix(".")
-        if len(word) > 2:
-            word = word.removesuffix("?").strip("\"'“”‘’()")
-        word = re.sub(r"(?<=\w)[=(].*", "", word)
-        if len(word) <= 60 and _SYMBOL.fullmatch(word) and not _PROSE_PUNCTUATION.fullmatch(word):
+    yield from _QUOTED_CODE.findall(question)
+    for word in _RUN.sub(" ", _QUOTED_CODE.sub(" ", question)).split():
+        word = _without_sentence_marks(word)
+        if len(word) <= 60 and _CODE_MARK.search(word) and not _PROSE_MARK.fullmatch(word):
             yield word
+
+
+def _without_sentence_marks(word: str) -> str:
+    """A word less the punctuation round it, and less a function's arguments or a flag's value."""
+    word = word.rstrip("？").strip(_QUOTES).removesuffix(".")
+    if len(word) > 2:
+        # Or else the question mark is the symbol, as in `$?`.
+        word = word.removesuffix("?").strip(_QUOTES)
+    if call := re.match(r"\(?([\w.-]+)[=()]", word):
+        return call[1]
+    return word
