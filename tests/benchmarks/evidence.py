@@ -69,7 +69,9 @@ def replies(budgets=BUDGETS, reranker=None):
             for budget in budgets:
                 # Two questions can have different copies of one address.
                 fresh = budget == budgets[0]
-                text = await product.text("lookup", question=question["question"], max_tokens=budget, force_refresh=fresh)
+                text = await product.text(
+                    "lookup", question=question["question"], max_tokens=budget, force_refresh=fresh
+                )
                 found.append((question, budget, text))
             web.requests.clear()
         return found

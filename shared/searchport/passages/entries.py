@@ -8,7 +8,7 @@ from searchport.passages.units import Unit
 
 _MARKS = re.compile(r"^[\s>]*(?:- |#+ )?|\*\*|`|¶")
 # A name's parameters, its value, or a placeholder after it.
-_ARGUMENTS = re.compile(r"(?<=\w)\(.*|(?<=\w)\[?=\S*|\s*\[?<[^<>]+>\]?|(?<=\w)\[.*")
+_ARGUMENTS = re.compile(r"(?<=\w) ?\(.*|(?<=\w)\[?=\S*|\s*\[?<[^<>]+>\]?|(?<=\w)\[.*")
 _KIND_OF_NAME = re.compile(r"^(?:class|exception|def|async|await|classmethod|staticmethod|abstractmethod|coroutine) +")
 _OTHER_SPELLING = 0.6
 

@@ -1,6 +1,7 @@
 """Indexing sources into a pool, in bounded time and memory whatever their size."""
 
 import threading
+import time
 from collections.abc import Sequence
 from hashlib import blake2b
 
@@ -11,7 +12,7 @@ from searchport.passages.splitting import Grain, split, split_spans
 from searchport.passages.terms import Question
 from searchport.passages.types import Source
 from searchport.store.memory import LruCache
-from searchport.util.clock import HOUR, Clock
+from searchport.util.clock import HOUR
 
 # The most that one pool indexes, as `narrowing.weight` measures it: about 250,000 words of English.
 POOL_WEIGHT = 1_500_000
@@ -22,8 +23,8 @@ _ENTRY_WEIGHT = 2000
 class Indexer:
     """Builds pools, and keeps recent indexes so that another question about a page is quick. Threads may share one."""
 
-    def __init__(self, clock: Clock) -> None:
-        self._cache = LruCache[Index](_CACHE_WEIGHT, clock)
+    def __init__(self) -> None:
+        self._cache = LruCache[Index](_CACHE_WEIGHT, time.monotonic)
         self._lock = threading.Lock()
 
     def pool(self, sources: Sequence[Source], questions: Sequence[Question], grain: Grain) -> Pool:

@@ -15,11 +15,13 @@ _RULE_CELL = re.compile(r"[ \t]*+(:?)-++(:?)[ \t]*+")
 
 def pieces(placed: Iterable[Placed], size: Size) -> Iterator[Unit]:
     """Units no larger than `size` with their wrappers, and no larger than a block. Headings are units too."""
-    previous_term = None
+    last_entry = -1
     for each in placed:
         term = Wrapper(each.term_offset, each.term) if each.term else None
-        opens_entry = term is not None and term != previous_term
-        previous_term = term
+        # An outer term comes round again after the entries nested in it, and opens nothing then.
+        opens_entry = term is not None and term.offset > last_entry
+        if opens_entry:
+            last_entry = each.term_offset
         room = size.less(each.term) if term else size
         if term and _is_cramped(room, size):
             if opens_entry:

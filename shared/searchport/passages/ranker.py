@@ -69,7 +69,7 @@ class PassageRanker(OldRanker):
         self, similarity: Similarity, threshold: float, clock: Clock, reranking: Reranking | None = None
     ) -> None:
         super().__init__(OldSimilarity(similarity.embedder, similarity._router, similarity._store), threshold, clock)
-        self._indexer = Indexer(clock)
+        self._indexer = Indexer()
         self._meaning = similarity if similarity.embedder.configured else None
         self._reranking = reranking
 

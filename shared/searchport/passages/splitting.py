@@ -20,10 +20,11 @@ class Grain:
     """How a text is to be cut."""
 
     size: Size
-    # Whether a unit stands alone, with its wrappers in its text. If not, each table row and each term's entry stays
-    # apart from its neighbours, so that it can be ranked by itself.
+    # Whether a unit stands alone, with its wrappers in its text. If not, each table row stays apart from its
+    # neighbours, so that it can be ranked by itself.
     standalone: bool
-    # Whether a section's heading opens the text of its first unit, besides being in the path of them all.
+    # Whether a section's heading opens the text of its first unit, besides being in the path of them all. Such
+    # units are chunks, which are filled up regardless of where one term's entry ends and the next begins.
     keeps_headings: bool = False
 
     @classmethod
@@ -64,8 +65,10 @@ def _units(
     def place(unit: Unit) -> tuple[object, ...]:
         """Only neighbours in the same place may merge."""
         page = bisect_right(page_starts, unit.offset)
-        if grain.standalone:
+        if grain.keeps_headings:
             return unit.path, page
+        if grain.standalone:
+            return unit.path, page, unit.term
         return unit.path, page, unit.term, unit.frame and unit.offset
 
     small = pieces(placed_blocks(of_text, headings_above), grain.size)
