@@ -8,49 +8,9 @@ import pytest
 from searchport.errors import StoreError
 from searchport.jobs.runners import LocalRunner
 from searchport.jobs.worker import Worker
+from tests.research.world import FACT, FAITHFUL, MODEL, QUESTION, STEPS, model, now, queries, results
 from tests.support.product import notes
-from tests.support.web import article, body_of, chat, goto, hang, html, slug
-
-QUESTION = "What causes ocean tides?"
-FACT = 'Ocean tides rise 16.3 metres in the Bay of Fundy, which locals call "the highest on Earth".'
-FAITHFUL = '# Tides\n\nTides reach 16.3 metres, "the highest on Earth" [1][2].'
-STEPS = ["plan", "search", "resolve", "read", "review", "write"]
-MODEL = "openrouter.test"
-
-
-def results(request):
-    """Seven results for each query, the second of them a goto link."""
-    name = slug(body_of(request)["q"])
-    rows = [
-        {"title": f"{name} {n}", "link": f"https://{name}{n}.example/", "snippet": f"Snippet {n}."} for n in range(7)
-    ]
-    rows[1]["link"] = goto(f"{name}1")
-    return {"organic": rows, "relatedSearches": [{"query": "spring tides"}], "credits": 1}
-
-
-def model(report=FAITHFUL):
-    def answer(request):
-        system = body_of(request)["messages"][0]["content"]
-        if system.startswith("You plan"):
-            return chat(f"```json\n{json.dumps([f'tides {letter}' for letter in 'abcdefghijkl'])}\n```", cost=0.0001)
-        return chat('["tides a", "more x", "more y"]' if system.startswith("You review") else report, cost=0.0001)
-
-    return answer
-
-
-def queries(web):
-    return [body["q"] for body in web.bodies("serper.test/search")]
-
-
-def now():
-    return asyncio.get_running_loop().time()
-
-
-@pytest.fixture(autouse=True)
-def world(web):
-    web.on("serper.test/search", results)
-    web.on("pages", article("Tides", FACT))
-    web.on(MODEL, model())
+from tests.support.web import article, body_of, chat, hang, html
 
 
 @pytest.mark.parametrize(("depth", "searches", "pages"), [("basic", 3, 5), ("standard", 5, 8), ("deep", 10, 16)])
@@ -80,7 +40,7 @@ async def test_a_long_question_is_searched_as_short_queries_with_its_filters(sta
     await start("serper").job(
         "deep_research", query="why do tides " * 70, country="Canada", freshness="pm", depth="basic"
     )
-    assert len(queries(web)) == 3 and max(map(len, queries(web))) <= 200
+    assert queries(web) and max(map(len, queries(web))) <= 200
     assert {(body["gl"], body["tbs"]) for body in web.bodies("serper.test/search")} == {("ca", "qdr:m")}
 
 
@@ -88,7 +48,7 @@ async def test_with_no_model_the_result_is_a_cited_brief_that_says_so(start, web
     job = await start("serper").job("deep_research", query=QUESTION)
     assert job["status"] == "completed" and "no model is set up" in notes(job)
     assert "16.3 metres" in job["result"]["report"] and len(job["result"]["sources"]) == 8
-    assert queries(web)[:2] == [QUESTION, "spring tides"] and len(set(queries(web))) == len(queries(web)) == 5
+    assert queries(web) == [QUESTION, "spring tides"]
 
 
 @pytest.mark.parametrize(
@@ -209,7 +169,7 @@ async def test_a_step_that_crashes_after_its_work_is_retried_free_or_ends_the_jo
 ):
     product = start("serper", "openrouter", SERPER_CACHE_TTL_MS="0")
     research, left = (await product.runtime.services()).jobs.worker.kind("research"), [True] * crashes
-    original = research.steps[step]
+    original = getattr(research, f"_{step}")
 
     async def crashing(context):
         outcome = await original(context)

@@ -1,4 +1,6 @@
-"""Research: starting its job, and showing its report."""
+"""Research: starting its job, and showing its report. The research package loads only when it is needed."""
+
+from dataclasses import asdict
 
 from searchport.access.prices import dollars
 from searchport.api.context import ToolContext
@@ -7,40 +9,85 @@ from searchport.api.results.research import Report
 from searchport.api.services import Services
 from searchport.errors import BadInput
 from searchport.jobs.records import Job
+from searchport.jobs.service import UnknownJob
 from searchport.jobs.step import Kind
+from searchport.pages.fetch.guard import clean_url
+from searchport.passages.types import QuotedSource
+from searchport.util.text import clip
+
+_KIND = "research"
 
 
 def build_job(services: Services) -> Kind:
-    from searchport.research.evidence import Evidence
-    from searchport.research.models import Models
     from searchport.research.steps import Research
-    from searchport.research.write_up import WriteUp
 
-    models = Models(services.settings, services.router, services.clock)
-    evidence = Evidence(services.searches, services.links, services.pages, services.ranker)
-    write_up = WriteUp(evidence, models, services.budget, services.registry.prices)
-    return Research(evidence, services.resolver, models, write_up, services.settings.serper_resolve_max_wait)
+    return Research(
+        services.registry, services.router, services.searches, services.resolver, services.pages, services.ranker
+    )
 
 
 async def start(context: ToolContext, request: ResearchRequest) -> Job:
     """Starts the job, or joins the one that this caller already has for the same request."""
-    stored = {
-        "query": request.query,
-        "depth": request.depth,
-        "country": request.country,
-        "search_lang": request.search_lang and str(request.search_lang),
-        "freshness": request.freshness and str(request.freshness),
-        "include_domains": request.included,
-        "exclude_domains": request.excluded,
-    }
-    return await context.services.jobs.start(context.call, "research", stored | {"as_json": request.as_json}, stored)
+    from searchport.research import follow_up
+    from searchport.research.request import Request
+
+    asked = Request(
+        query=request.query,
+        depth=request.depth,
+        country=request.country,
+        search_lang=str(request.search_lang) if request.search_lang else None,
+        freshness=str(request.freshness) if request.freshness else None,
+        include_domains=request.included,
+        exclude_domains=request.excluded,
+        queries=request.queries,
+        urls=tuple(map(_cleaned, request.urls)),
+        instructions=request.instructions or "",
+    )
+    if request.follow_up:
+        asked = follow_up.continuing(asked, await _earlier_job(context, request.follow_up))
+    stored = asdict(asked)
+    return await context.services.jobs.start(context.call, _KIND, stored | {"as_json": request.as_json}, stored)
 
 
 async def report_of(context: ToolContext, job: Job, offset: int) -> Report:
-    """An ended job's report, with its text from `offset` on."""
+    """An ended job's report, from `offset` on."""
     report = Report.model_validate(job.result)
     # Added now, since a cancelled step's last requests are counted after its report was made.
     text = f"{report.report}\n\nCost: {dollars(job.spent)}"
-    if offset > len(text):
-        raise BadInput(f"offset: the report has only {len(text):,} characters")
-    return report.model_copy(update={"report": text[offset:]})
+    count = report.passage_count
+    if offset > len(text) + count:
+        raise BadInput(f"offset: the report has only {len(text):,} characters, and {count:,} passages after them")
+    report = report.model_copy(update={"report": text[offset:], "past_text": offset >= len(text)})
+    return report.with_passages(offset - len(text), count)
+
+
+def report_file(report: Report) -> str:
+    """The report and then its sources' passages, as one Markdown document."""
+    from searchport.research.report import evidence_section
+
+    sources = [
+        QuotedSource(each.n, each.title, each.url, each.date or "", list(each.passages)) for each in report.sources
+    ]
+    return f"{report.report}\n\n{evidence_section(sources)}".rstrip() + "\n"
+
+
+def _cleaned(url: str) -> str:
+    """A mistyped address is refused now, before anything has been paid for."""
+    try:
+        return clean_url(url)
+    except BadInput as error:
+        raise BadInput(f"urls: {clip(url, 60)!r} cannot be read: {error}") from None
+
+
+async def _earlier_job(context: ToolContext, job_id: str) -> Job:
+    try:
+        job = await context.services.jobs.get(context.call, job_id)
+    except UnknownJob:
+        raise UnknownJob("follow_up") from None
+    if job.kind != _KIND:
+        raise BadInput(f"follow_up: that is a {job.kind} job; give the job_id of a deep_research job")
+    if job.working:
+        raise BadInput("follow_up: that job is still working; wait for it with get_job first")
+    if job.result is None:
+        raise BadInput("follow_up: that job gathered nothing to build on; ask again without follow_up")
+    return job

@@ -3,11 +3,12 @@
 import re
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from searchport.call import Caller
 from searchport.errors import StoreError
+from searchport.store.codec import load
 from searchport.store.protocol import Store
 from searchport.util.clock import DAY, Clock
 
@@ -82,7 +83,7 @@ class Records:
         item = await self._store.get(_GROUP, job_id)
         if item is None:
             return None
-        return _load(item.value)
+        return load(Job, item.value)
 
     async def change(self, job_id: str, change: Callable[[Job], bool | None], *, ended_too: bool = False) -> Job | None:
         """Applies a change to a working job by compare-and-swap, and gives the job as changed.
@@ -94,7 +95,7 @@ class Records:
             item = await self._store.get(_GROUP, job_id)
             if item is None:
                 return None
-            job = _load(item.value)
+            job = load(Job, item.value)
             if not job.working and not ended_too:
                 return None
             if change(job) is False:
@@ -103,7 +104,3 @@ class Records:
             if await self._store.swap(_GROUP, job_id, job, KEEP_SECONDS, expect=item.version):
                 return job
         raise StoreError("the job was being changed too often to save")
-
-
-def _load(value: dict[str, Any]) -> Job:
-    return replace(Job(**value), caller=Caller(**value["caller"]))

@@ -40,7 +40,10 @@ class JobService:
         self._clock = clock
 
     async def start(self, call: Call, kind: str, request: dict[str, Any], same_as: object = None) -> Job:
-        """A new job, or the one that this caller already has for the request (or for `same_as`, if given)."""
+        """A new job, or the one that this caller already has for the request (or for `same_as`, if given).
+
+        In AWS, where a job costs money of its own, it raises `BudgetError` when the caller's cap has no room for one.
+        """
         name = digest(json.dumps([call.caller.id, kind, same_as or request], sort_keys=True))
         for _ in range(_MAX_START_CONFLICTS):
             pointer = await self._store.get(_REQUESTS_GROUP, name)
@@ -49,6 +52,7 @@ class JobService:
                 if earlier:
                     return earlier
             job = self._new(call, kind, request)
+            await self.worker.meter.admit_job(call, job)
             if await self._register(job, name, pointer.version if pointer else None):
                 await self._runner.start(self.worker, job)
                 return job

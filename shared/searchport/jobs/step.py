@@ -11,6 +11,7 @@ from searchport.call import Call
 from searchport.errors import BudgetError
 from searchport.jobs.records import KEEP_SECONDS, Job, Records
 from searchport.jobs.saved import SavedWork
+from searchport.store.codec import decode, encode
 from searchport.store.protocol import Store
 from searchport.util.clock import Clock
 
@@ -54,27 +55,34 @@ class Step:
         self.job = job
         self.call = call
         self.clock = clock
+        self.bytes_saved = 0
+        self._store = store
         self._budget = budget
         self._records = Records(store, clock)
         self._work = SavedWork(store, job.id)
 
-    async def once(self, name: str, work: Callable[[], Awaitable[Any]]) -> Any:
-        """The JSON value that `work` gives. It is saved under `name`, so a step that runs again does not pay again."""
+    async def once(self, name: str, work: Callable[[], Awaitable[Any]], *, ttl: float = KEEP_SECONDS) -> Any:
+        """What `work` gives, as JSON data. It is saved under `name`, so a step that runs again does not pay again."""
         saved = await self.saved([name])
         if name in saved:
             return saved[name]
         await self.raise_if_ended()
-        value = await work()
-        await self.save(name, value)
-        return value
+        encoded = encode(await work())
+        await self.save(name, encoded, ttl=ttl)
+        return decode(encoded)
 
     async def save(self, name: str, value: Any, *, ttl: float = KEEP_SECONDS) -> None:
         """Stores a JSON value of any size, for later steps, for `Kind.salvage` and for readers of the ended job."""
-        await self._work.put(name, value, ttl)
+        encoded = encode(value)
+        self.bytes_saved += len(encoded)
+        await self._work.put(name, encoded, ttl)
 
-    async def saved(self, names: Iterable[str]) -> dict[str, Any]:
-        """Those of the named values that have been saved, in the order asked for."""
-        return await self._work.get_many(names)
+    async def saved(self, names: Iterable[str], *, job_id: str | None = None) -> dict[str, Any]:
+        """Those of the named values that have been saved, in the order asked for.
+
+        `job_id` reads another job's instead. Whoever started this job must have checked that it is the same caller's.
+        """
+        return await SavedWork(self._store, job_id or self.job.id).get_many(names)
 
     async def discard(self, name: str) -> None:
         await self._work.delete(name)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from searchport.access.aws_meter import AwsMeter
 from searchport.access.budget import Budget, Reservation
 from searchport.call import Call, Report
 from searchport.errors import SearchportError, StoreError
@@ -40,13 +41,21 @@ class Then:
 
 class Worker:
     def __init__(
-        self, kind: Callable[[str], Kind], store: Store, budget: Budget, clock: Clock, grace: float, report: Report
+        self,
+        kind: Callable[[str], Kind],
+        store: Store,
+        budget: Budget,
+        clock: Clock,
+        grace: float,
+        report: Report,
+        meter: AwsMeter | None = None,
     ) -> None:
         """`kind` looks up a kind by name. `grace` is how late a heartbeat may be before a reader ends the job."""
         self.kind = kind
         self.records = Records(store, clock)
         self.grace = grace
         self.clock = clock
+        self.meter = meter or AwsMeter(budget, enabled=False, memory_mb=0)
         self._store = store
         self._budget = budget
         self._report = report
@@ -70,9 +79,12 @@ class Worker:
             after = await self._run_step(step)
             return self._then(after)
         finally:
+            elapsed = seconds - step.call.remaining()
+            self.meter.book_step(step.call, elapsed, after or job)
+            self.meter.book_write(step.call, step.bytes_saved)
             await step.call.finish()
             failed = after is None or after.status == FAILED
-            self._report(f"job:{name}", step.call, seconds - step.call.remaining(), failed)
+            self._report(f"job:{name}", step.call, elapsed, failed)
 
     async def stop(self, job_id: str, cause: str, *, cancelled: bool = False, salvage: bool = True) -> None:
         """Ends a working job with its cause and whatever it has gathered, and releases the money that it holds."""

@@ -46,10 +46,18 @@ class Resolver:
     def available(self) -> bool:
         return self._serper is not None
 
+    def begin(self, step: Step) -> None:
+        """Starts afresh, for a job that resolves links more than once."""
+        step.job.state["failures"] = 0
+
+    def cause(self, step: Step) -> str:
+        """Why links are still unresolved after the last attempt."""
+        return str(step.job.state["unresolved"])
+
     async def attempt(self, step: Step, links: list[str], give_up_at: float) -> float | None:
         """One attempt at the links not yet resolved. Gives the seconds until the next, or None after the last.
 
-        It keeps `pending` and `failures` in the job's state, and under `unresolved`, why any link stays so.
+        It keeps `pending`, `failures` and `unresolved` in the job's state.
         """
         state = step.job.state
         known = await self.links.known(links)
@@ -128,7 +136,7 @@ class Resolve(Kind):
         if len(targets) == len(links):
             return End(COMPLETED, progress, _result(step, targets))
 
-        cause = f"{progress}: {step.job.state['unresolved']}"
+        cause = f"{progress}: {self._resolver.cause(step)}"
         if targets:
             return End(PARTIAL, cause, _result(step, targets))
         return End(FAILED, cause)

@@ -1,153 +1,175 @@
-"""What a research job gathers: searches, then the best passages of the best pages. Each is paid for once."""
+"""Choosing the passages that a report rests on, within a budget of tokens."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass, replace
-from functools import partial
-from itertools import chain, zip_longest
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from searchport.citations.drafts import Source
-from searchport.errors import PageError, PageFailure, SearchportError, StoreError
-from searchport.jobs.step import Step
-from searchport.links.targets import Links
-from searchport.pages.service import PageService
+from searchport.passages.blocks import headings
+from searchport.passages.chunks import chunks
+from searchport.passages.layout import sources_text
 from searchport.passages.ranker import PassageRanker
-from searchport.providers.query import Query
-from searchport.providers.results import Result
-from searchport.research import context
-from searchport.search.fusion import distinct, fuse
-from searchport.search.service import SearchService
-from searchport.search.stored import allowed
-from searchport.util import urls
-from searchport.util.dates import Freshness
-from searchport.util.locales import language
-from searchport.util.text import chars_within, tokens, without_links
+from searchport.passages.tokens import estimate_tokens
+from searchport.passages.types import QuotedSource, Source
+from searchport.research import coverage, queries
+from searchport.research.library import Library
+from searchport.research.run import Run
 
-# The most evidence that a prompt holds, as `text.tokens` counts it.
-EVIDENCE_TOKENS = 30_000
-_PASSAGES_PER_PAGE = 4
-_PASSAGE_WORDS = 150
-_PAGE_SECONDS = 25
-# With fewer pages read than this, search snippets fill in.
-_ENOUGH_PAGES = 3
-_MOST_SNIPPETS = 8
+# The budget of a brief, whose reader is the caller's own model. A writer gets more, since only its report is passed on.
+_TOKENS_PER_SEARCH = 700
+_TOKENS_PER_NAMED_PAGE = 1500
+_MAX_BRIEF_TOKENS = 9000
+_WRITER_FACTOR = 2
+
+# The part of the budget that is kept for pages of which the ranking takes nothing, and what one of them gets.
+_CORROBORATION_SHARE = 0.15
+_MIN_CORROBORATION_TOKENS = 60
+_MAX_CORROBORATION_TOKENS = 200
+_WHOLE_PAGE_PASSAGE_WORDS = 150
+_MAX_OUTLINE_QUESTIONS = 12
+# No text that fits a budget has more characters than this for each token.
+_MAX_CHARS_PER_TOKEN = 12
+_SNIPPET_LABEL = " (search snippet)"
 
 
 @dataclass(frozen=True)
-class Depth:
-    searches: int
-    results: int
-    pages: int
-    # The searches of a second round.
-    follow_ups: int = 0
-
-
-DEPTHS = {"basic": Depth(3, 3, 5), "standard": Depth(5, 5, 8), "deep": Depth(8, 7, 12, follow_ups=3)}
-
-
 class Evidence:
-    def __init__(self, searches: SearchService, links: Links, pages: PageService, answers: PassageRanker) -> None:
-        self._searches, self._links, self._pages, self._answers = searches, links, pages, answers
+    """Numbered sources: the named pages, and then the others in the order of the queries that found them."""
 
-    async def search(self, step: Step, queries: list[str]) -> dict[str, SearchportError]:
-        """Runs the searches. Gives the failures by query."""
-        return await _each(step, "search", {text: partial(self._search, step, text) for text in queries})
+    sources: list[QuotedSource]
+    # For each part of the question, the numbers of the sources that bear on it.
+    by_part: dict[str, list[int]]
+    notes: list[str]
 
-    async def related(self, step: Step) -> list[str]:
-        """What the search engines suggested beside the job's queries."""
-        return [text for found in await _saved(step, "search", step.job.state["queries"]) for text in found["related"]]
+    @property
+    def tokens(self) -> int:
+        return _size(self.sources)
 
-    async def candidates(self, step: Step, queries: list[str]) -> list[Result]:
-        """The results of these queries, best first, with the links that are known resolved."""
-        found = await _saved(step, "search", queries)
-        lists = [[Result(**each | {"providers": ()}) for each in one["results"]] for one in found]
-        known = await self._links.known([each.url for each in chain(*lists) if urls.is_goto(each.url)])
-        results = fuse([[replace(each, url=known.get(each.url, each.url)) for each in one] for one in lists])
-        return [each for each in results if _allowed(step, each) is not False]
-
-    async def read(self, step: Step, results: list[Result]) -> dict[str, SearchportError]:
-        """Reads the pages. Gives the failures by URL."""
-        return await _each(step, "read", {each.url: partial(self._read, step, each) for each in results})
-
-    async def sources(self, step: Step) -> tuple[list[Source], int]:
-        """The numbered sources so far, and how many of them are pages that were read."""
-        state = step.job.state
-        candidates = await self.candidates(step, state.get("queries", []))
-        # A step that broke has read pages without recording that it tried them.
-        asked = list(dict.fromkeys([*state.get("tried", ()), *(each.url for each in candidates)]))
-        pages = await _saved(step, "read", asked)
-        results = distinct(Result(page["title"], page["url"], page["text"], page["date"]) for page in pages)
-        if len(results) < _ENOUGH_PAGES:
-            unusable = {*state.get("gone", ()), *(page["asked"] for page in pages)}
-            usable = [each for each in candidates if each.url not in unusable and not urls.is_redirect(each.url)]
-            snippets = [replace(each, title=f"{each.title} (search snippet)") for each in usable if each.snippet]
-            results += snippets[:_MOST_SNIPPETS]
-        return _numbered(results), len(pages)
-
-    async def _search(self, step: Step, text: str) -> dict[str, Any]:
-        request = step.job.request
-        query = Query(
-            text,
-            country=request["country"],
-            search_lang=request["search_lang"] and language(request["search_lang"]),
-            freshness=request["freshness"] and Freshness.parse(request["freshness"]),
-            include_domains=tuple(request["include_domains"]),
-            exclude_domains=tuple(request["exclude_domains"]),
-        )
-        outcome = (await self._searches.search(step.call, query)).outcome
-        step.job.notes += outcome.notes
-        asked = [each["question"] for each in outcome.blocks.get("people_also_ask", ()) if "question" in each]
-        results = [asdict(replace(each, extras={})) for each in outcome.results[: DEPTHS[request["depth"]].results]]
-        return {"results": results, "related": asked + outcome.blocks.get("related_searches", [])}
-
-    async def _read(self, step: Step, result: Result) -> dict[str, Any]:
-        call = step.call.part(_PAGE_SECONDS)
-        page, _ = await self._pages.read(call, result.url)
-        if _allowed(step, Result("", page.url)) is False:
-            raise PageError(PageFailure.REFUSED, "refused: it redirects outside the domain filter")
-        questions = [context.question(step), " ".join(step.job.state["round"])]
-        ranked, _ = await self._answers.best(call, page, questions, count=_PASSAGES_PER_PAGE, max_words=_PASSAGE_WORDS)
-        in_turn = dict.fromkeys(each.passage.text for each in chain(*zip_longest(*ranked)) if each)
-        # Link targets are not evidence, and a page must not be able to plant one in the report.
-        if not (text := without_links("\n\n".join(list(in_turn)[:_PASSAGES_PER_PAGE]))):
-            raise PageError(PageFailure.UNREADABLE, "no passage of it matches the question")
-        return {
-            "asked": result.url,
-            "url": page.url,
-            "title": page.document.title or result.title,
-            "date": result.date,
-            "text": text,
-        }
+    @property
+    def uncovered(self) -> list[str]:
+        return [part for part, numbers in self.by_part.items() if not numbers]
 
 
-def _allowed(step: Step, result: Result) -> bool | None:
-    return allowed(result, tuple(step.job.request["include_domains"]), tuple(step.job.request["exclude_domains"]))
+def brief_tokens(run: Run) -> int:
+    searches = max(run.depth.searches, len(run.parts))
+    named = len(run.request.named_urls) + len(run.inherited.named)
+    return min(searches * _TOKENS_PER_SEARCH + named * _TOKENS_PER_NAMED_PAGE, _MAX_BRIEF_TOKENS)
 
 
-def _numbered(results: list[Result]) -> list[Source]:
-    """Sources within the prompt's room. A long one is cut before a short one is."""
-    texts = [f"Published {each.date}\n\n{each.snippet}" if each.date else each.snippet for each in results]
-    room, sizes = EVIDENCE_TOKENS, sorted(map(tokens, texts))
-    while sizes and sizes[0] * len(sizes) <= room:
-        room -= sizes.pop(0)
-    share = room // len(sizes) if sizes else EVIDENCE_TOKENS
-    pairs = enumerate(zip(results, texts, strict=True), 1)
-    return [Source(n, each.title, each.url, text[: chars_within(text, share)]) for n, (each, text) in pairs]
+def writer_tokens(run: Run) -> int:
+    return _WRITER_FACTOR * brief_tokens(run)
 
 
-async def _saved(step: Step, kind: str, names: list[str]) -> list[Any]:
-    return list((await step.saved([f"{kind} {name}" for name in names])).values())
+class Selector:
+    def __init__(self, ranker: PassageRanker) -> None:
+        self._ranker = ranker
+
+    async def select(self, run: Run, library: Library, max_tokens: int) -> Evidence:
+        """The best passages, with a share for each named page and for each part of the question."""
+        notes: list[str] = []
+        named = await self._from_named(run, library, max_tokens)
+        found = await self._from_found(run, library, max_tokens - _size(named), notes)
+        ordered = named + _in_query_order(run, library, found)
+
+        sources = [replace(source, n=n) for n, source in enumerate(ordered, 1)]
+        by_part = coverage.sources_by_query(run.parts, sources, library.found_by)
+        return Evidence([_labelled(source, library) for source in sources], by_part, list(dict.fromkeys(notes)))
+
+    async def _from_named(self, run: Run, library: Library, max_tokens: int) -> list[QuotedSource]:
+        """Each named page by itself, so that none is crowded out. What a short one leaves goes to the longer."""
+        room = max_tokens
+        if library.found:
+            weight = len(library.named) * _TOKENS_PER_NAMED_PAGE
+            room = max_tokens * weight // (weight + run.depth.searches * _TOKENS_PER_SEARCH)
+
+        quoted: dict[str, list[QuotedSource]] = {}
+        for source in sorted(library.named, key=lambda source: len(source.markdown)):
+            share = room // (len(library.named) - len(quoted))
+            questions = _questions(run)
+            if not run.state.queries:
+                # The page is itself the subject, as in "summarise this", so all of it should be heard from.
+                questions += _outline(source)
+            # The ranker's notes are dropped: that a named page lacks the question's words is no fault.
+            quoted[source.url] = _whole(source, share) or await self._fill(run, [source], questions, share, [])
+            room -= _size(quoted[source.url])
+        return [each for source in library.named for each in quoted[source.url]]
+
+    async def _from_found(self, run: Run, library: Library, max_tokens: int, notes: list[str]) -> list[QuotedSource]:
+        questions = _questions(run)
+        pooled_tokens = int(max_tokens * (1 - _CORROBORATION_SHARE))
+        quoted = await self._fill(run, library.found, questions, pooled_tokens, notes)
+
+        # The ranking leaves out a page that only repeats another, but that sources agree is worth reporting.
+        taken = {source.url for source in quoted}
+        left_out = [source for source in library.found if source.url in library.pages and source.url not in taken]
+        for position, source in enumerate(left_out):
+            room = max_tokens - _size(quoted)
+            share = max(room // (len(left_out) - position), _MIN_CORROBORATION_TOKENS)
+            if share > room:
+                break
+            quoted += await self._corroboration(run, source, questions, min(share, _MAX_CORROBORATION_TOKENS))
+        return quoted
+
+    async def _corroboration(
+        self, run: Run, source: Source, questions: list[str], max_tokens: int
+    ) -> list[QuotedSource]:
+        """A page's best passage or two, if any matches. It is too little to be worth paying a reranker for."""
+        unshared = replace(source, shareable=False)
+        answers = await self._ranker.fill_each(run.call, [unshared], [" ".join(questions)], max_tokens=max_tokens)
+        return answers.by_question[0]
+
+    async def _fill(
+        self, run: Run, sources: Sequence[Source], questions: list[str], max_tokens: int, notes: list[str]
+    ) -> list[QuotedSource]:
+        if not sources:
+            return []
+        quotes = await self._ranker.fill(run.call, sources, questions, max_tokens=max_tokens)
+        notes += quotes.notes
+        return quotes.sources
 
 
-async def _each(step: Step, kind: str, work: dict[str, Callable[[], Awaitable[Any]]]) -> dict[str, SearchportError]:
-    """Runs the branches in parallel. All of them finish, and are saved, before a crash in one is raised."""
-    branches = (step.once(f"{kind} {name}", each) for name, each in work.items())
-    outcomes = await asyncio.gather(*branches, return_exceptions=True)
-    failures = {}
-    for name, outcome in zip(work, outcomes, strict=True):
-        if isinstance(outcome, SearchportError) and not isinstance(outcome, StoreError):
-            failures[name] = outcome
-        elif isinstance(outcome, BaseException):
-            raise outcome
-    return failures
+def _questions(run: Run) -> list[str]:
+    """What the passages are ranked for. Each gets an equal share."""
+    questions = [run.request.words, *run.parts]
+    if run.request.earlier:
+        # A follow-up such as "make it shorter" has no subject of its own.
+        questions.append(run.request.earlier.question)
+    return queries.new_queries(questions) or [run.request.query]
+
+
+def _outline(source: Source) -> list[str]:
+    """The page's title and its main headings, spread over its length."""
+    found = headings(source.markdown)
+    levels = sorted({heading.level for heading in found})[:2]
+    titles = [heading.title for heading in found if heading.level in levels]
+    stride = len(titles) // _MAX_OUTLINE_QUESTIONS + 1
+    return [source.title, *titles[::stride]]
+
+
+def _whole(source: Source, max_tokens: int) -> list[QuotedSource]:
+    """All of a page, or nothing if it does not fit."""
+    if len(source.markdown) > max_tokens * _MAX_CHARS_PER_TOKEN:
+        return []
+    passages = chunks(source, _WHOLE_PAGE_PASSAGE_WORDS)
+    quoted = [QuotedSource(1, source.title, source.url, source.date, passages)]
+    return quoted if passages and _size(quoted) <= max_tokens else []
+
+
+def _in_query_order(run: Run, library: Library, sources: list[QuotedSource]) -> list[QuotedSource]:
+    """By the query that ranked each highest, and then by that rank."""
+    position = {source.url: index for index, source in enumerate(library.found)}
+    query_order = {query: index for index, query in enumerate(run.state.queries)}
+
+    def place(source: QuotedSource) -> tuple[int, int]:
+        first_query = next(iter(library.found_by.get(source.url, ())), "")
+        return query_order.get(first_query, len(query_order)), position[source.url]
+
+    return sorted(sources, key=place)
+
+
+def _labelled(source: QuotedSource, library: Library) -> QuotedSource:
+    if source.url in library.pages:
+        return source
+    return replace(source, title=source.title + _SNIPPET_LABEL)
+
+
+def _size(sources: list[QuotedSource]) -> int:
+    return estimate_tokens(sources_text(sources))

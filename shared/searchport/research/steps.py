@@ -1,42 +1,71 @@
 """The research job: plan, search, resolve, read, at `deep` review and go round once more, then write."""
 
-import re
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+import math
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from typing import Any
 
-from searchport.errors import BudgetError, NoAnswer, PageError
-from searchport.jobs.step import End, Kind, Next, Step
+from searchport.errors import PageError, SearchportError
+from searchport.jobs.step import End, Kind, Next, Step, StepFunction
 from searchport.links.resolve import Resolver
-from searchport.providers.models import Prompt
+from searchport.pages.service import PageService
+from searchport.passages.ranker import PassageRanker
+from searchport.providers.registry import Registry
 from searchport.providers.results import Result
-from searchport.research import context, prompts
-from searchport.research.evidence import DEPTHS, Depth, Evidence
+from searchport.research import coverage
+from searchport.research.evidence import Selector
+from searchport.research.library import Library
 from searchport.research.models import Models
+from searchport.research.planning import Planner
+from searchport.research.reading import Reading
+from searchport.research.request import MAX_NAMED_PAGES
+from searchport.research.run import Run
+from searchport.research.searching import Searching
 from searchport.research.write_up import WriteUp
+from searchport.routing.router import Router
+from searchport.search.service import SearchService
 from searchport.util import urls
+from searchport.util.aio import gather
 from searchport.util.clock import MINUTE
 from searchport.util.text import counted
 
-_PAGES_PER_FOLLOW_UP = 2
+_TIME_LIMIT = 25 * MINUTE
 # Long enough for Serper's slowest answer and one `retryAfter` of 90 s. Other pages stand in after that.
 _RESOLVE_SECONDS = 150
-_ANGLES = ("explained", "evidence data", "limitations criticism", "comparison", "latest", "examples", "best practices")
-# A full stop after a short word, as in "vs." or "U.S.", seldom ends a sentence.
-_SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<=\w{4}\.)\s+(?=[^a-z])|(?<=[。？！])")
+# A plan longer than the depth's still gets this many pages for each query.
+_MIN_PAGES_PER_QUERY = 1.5
+_PAGES_PER_EXTRA_QUERY = 2
+
+_RunFunction = Callable[[Run], Awaitable[Next | End]]
+
+_READ = Next("read", "reading pages")
+_WRITE = Next("write", "writing the report")
 
 
 class Research(Kind):
-    """The request is the `deep_research` tool's arguments."""
+    """The job. Its request is the fields of `request.Request`."""
 
     def __init__(
-        self, evidence: Evidence, resolver: Resolver, writers: Models, write_up: WriteUp, max_wait: int
+        self,
+        registry: Registry,
+        router: Router,
+        searches: SearchService,
+        resolver: Resolver,
+        pages: PageService,
+        ranker: PassageRanker,
     ) -> None:
-        self._evidence, self._resolver, self._writers, self._write_up = evidence, resolver, writers, write_up
-        self._resolve_seconds = min(max_wait, _RESOLVE_SECONDS)
+        selector = Selector(ranker)
+        models = Models(registry, router, selector)
+        self._resolver = resolver
+        self._resolve_seconds = min(registry.settings.serper_resolve_max_wait, _RESOLVE_SECONDS)
+        self._searching = Searching(searches, resolver.links)
+        self._reading = Reading(pages, resolver.links)
+        self._planner = Planner(models, self._searching)
+        self._write_up = WriteUp(models, selector)
 
     @property
-    def steps(self) -> Mapping[str, Callable[[Step], Awaitable[Next | End]]]:
-        return {
+    def steps(self) -> Mapping[str, StepFunction]:
+        functions: dict[str, _RunFunction] = {
             "plan": self._plan,
             "search": self._search,
             "resolve": self._resolve,
@@ -44,109 +73,134 @@ class Research(Kind):
             "review": self._review,
             "write": self._write,
         }
+        return {name: partial(_as_run, function) for name, function in functions.items()}
 
     def time_limit(self, request: dict[str, Any]) -> float:
-        return 25 * MINUTE
+        return _TIME_LIMIT
 
     async def salvage(self, step: Step) -> dict[str, Any] | None:
-        return await self._write_up.salvage(step)
+        with Run(step) as run:
+            return await self._write_up.salvage(run, await self._library(run))
 
-    async def _plan(self, step: Step) -> Next:
-        count = _depth(step).searches
-        await self._write_up.keep_in_hand(step)
-        planned = await self._model_queries(step, prompts.plan(context.question(step), count, context.today(step)))
-        if planned == []:
-            step.job.notes.append("the model's plan held no usable query, so the question itself was searched")
-        queries = _new([], planned or await self._own_plan(step), count) or [prompts.as_query(context.question(step))]
-        step.job.state |= {"queries": queries, "round": queries, "pages": _depth(step).pages, "tried": []}
+    async def clean_up(self, step: Step) -> None:
+        run = Run(step)
+        await self._searching.discard_restricted(run)
+        await gather(step.discard(name) for name in run.state.transient)
+
+    async def _plan(self, run: Run) -> Next:
+        await self._write_up.keep_in_hand(run)
+        queries = await self._planner.first_round(run)
+        run.state.queries = queries
+        run.state.round = queries
+        run.state.pages = max(run.depth.pages, math.ceil(_MIN_PAGES_PER_QUERY * len(queries)))
+        for url in run.request.named_urls[MAX_NAMED_PAGES:]:
+            run.state.missing.append(f"{url} was not read: at most {MAX_NAMED_PAGES} pages can be named")
         return Next("search", f"running {counted(len(queries), 'search')}")
 
-    async def _own_plan(self, step: Step) -> list[str]:
-        """The question itself, then what the engine suggests for it, then common angles on it."""
-        own = [context.question(step)]
-        if prompts.as_query(context.question(step)) != context.question(step):
-            sentences = [each for each in _SENTENCE_END.split(context.question(step)) if each.strip()]
-            own = sorted(sentences, key=lambda each: (not each.endswith(("?", "？")), -len(each)))
-        step.job.state["queries"] = own = [prompts.as_query(each) for each in own[: _depth(step).searches - 1]]
-        await self._evidence.search(step, own[:1])
-        subject = " ".join(own[0].rstrip("?.").split()[:15])
-        angles = [f"{subject} {angle}" for angle in _ANGLES] if subject.isascii() else []
-        return [*own, *map(prompts.as_query, (*await self._evidence.related(step), *angles))]
+    async def _search(self, run: Run) -> Next:
+        state = run.state
+        failures = await self._searching.search(run, state.round)
+        state.failed += failures
+        state.causes = list(dict.fromkeys(map(str, failures.values())))
+        for cause in state.causes:
+            failed = ", ".join(f'"{query}"' for query, error in failures.items() if str(error) == cause)
+            state.missing.append(f"the search for {failed} failed: {cause}")
 
-    async def _search(self, step: Step) -> Next:
-        state = step.job.state
-        failures = await self._evidence.search(step, state["round"])
-        state["causes"] = list(dict.fromkeys(map(str, failures.values())))
-        for cause in state["causes"]:
-            failed = ", ".join(f'"{text}"' for text, error in failures.items() if str(error) == cause)
-            context.missing(step).append(f"the search for {failed} failed: {cause}")
-        state |= {"resolve_until": step.clock() + self._resolve_seconds, "failures": 0}
-        if hidden := sum(urls.is_goto(each.url) for each in (await self._unread(step))[: state["pages"]]):
-            return Next("resolve", f"resolving {counted(hidden, 'link')}")
-        return Next("read", "reading pages")
+        wanted = [result.url for result in (await self._unread(run))[: state.pages]]
+        wanted += (await self._reading.named(run)).values()
+        hidden = sum(map(urls.is_goto, wanted))
+        if not hidden:
+            return _READ
+        state.resolve_until = run.step.clock() + self._resolve_seconds
+        self._resolver.begin(run.step)
+        return Next("resolve", f"resolving {counted(hidden, 'link')}")
 
-    async def _resolve(self, step: Step) -> Next:
-        # Those that may stand in for a failed page are resolved too: it is free, and takes no longer.
-        links = [each.url for each in await self._unread(step) if urls.is_goto(each.url)]
-        if wait := await self._resolver.attempt(step, links, step.job.state["resolve_until"]):
+    async def _resolve(self, run: Run) -> Next:
+        wait = await self._resolver.attempt(run.step, await self._unresolved(run), run.state.resolve_until)
+        if wait:
             return Next("resolve", f"waiting {wait:.0f} s for Google to release links", wait)
-        if left := sum(urls.is_goto(each.url) for each in await self._unread(step)):
-            step.job.notes.append(f"{counted(left, 'unresolved link')} left out: {step.job.state['unresolved']}")
-        return Next("read", "reading pages")
+        left = len(await self._unresolved(run))
+        if left:
+            run.notes.append(f"{counted(left, 'unresolved link')} left out: {self._resolver.cause(run.step)}")
+        return _READ
 
-    async def _read(self, step: Step) -> Next:
-        state = step.job.state
-        unread = [each for each in await self._unread(step) if not urls.is_goto(each.url)]
-        chosen, spare = unread[: state["pages"]], unread[state["pages"] :]
-        failures = await self._evidence.read(step, chosen)
-        # One more wave takes the next best pages in place of those that failed.
-        chosen += spare[: len(failures)]
-        failures |= await self._evidence.read(step, spare[: len(failures)])
-        state["tried"] += [each.url for each in chosen]
-        gone = [url for url, error in failures.items() if isinstance(error, PageError) and error.conclusive]
-        state["gone"] = [*state.get("gone", ()), *gone]
-        step.job.notes += [f"not used: {url} ({error})" for url, error in failures.items()]
-        again = _depth(step).follow_ups and state["round"] == state["queries"]
-        return Next("review", "looking for what is missing") if again else Next("write", "writing the report")
+    async def _read(self, run: Run) -> Next:
+        state = run.state
+        is_first_round = state.round == state.queries
+        named = await self._reading.named(run) if is_first_round else {}
+        unread = [result for result in await self._unread(run) if not urls.is_goto(result.url)]
+        chosen = unread[: state.pages]
 
-    async def _review(self, step: Step) -> Next:
-        state, count = step.job.state, _depth(step).follow_ups
-        sources, _ = await self._evidence.sources(step)
-        proposed = await self._model_queries(
-            step, prompts.gaps(context.question(step), state["queries"], sources, count)
-        )
-        queries = _new(state["queries"], await self._evidence.related(step) if proposed is None else proposed, count)
+        failures = await self._reading.read(run, [*named.values(), *chosen])
+        for written, url in named.items():
+            if url in failures:
+                _report_named_failure(run, written, failures[url])
+        wasted = await self._account_for(run, chosen, failures)
+
+        # One more wave takes the next best pages in place of those that gave nothing.
+        spare = unread[state.pages :][:wasted]
+        await self._account_for(run, spare, await self._reading.read(run, spare))
+
+        if is_first_round and state.queries and run.depth.extra_searches:
+            return Next("review", "looking for what is missing")
+        return _WRITE
+
+    async def _review(self, run: Run) -> Next:
+        queries = await self._planner.second_round(run, await self._library(run))
         if not queries:
-            return Next("write", "writing the report")
-        state |= {"queries": state["queries"] + queries, "round": queries, "pages": _PAGES_PER_FOLLOW_UP * len(queries)}
+            return _WRITE
+        run.state.queries = run.state.queries + queries
+        run.state.round = queries
+        run.state.pages = _PAGES_PER_EXTRA_QUERY * len(queries)
         return Next("search", f"running {counted(len(queries), 'more search')}")
 
-    async def _write(self, step: Step) -> End:
-        return await self._write_up.write(step)
+    async def _write(self, run: Run) -> End:
+        return await self._write_up.write(run, await self._library(run))
 
-    async def _unread(self, step: Step) -> list[Result]:
-        tried = set(map(urls.canonical, step.job.state["tried"]))
-        results = await self._evidence.candidates(step, step.job.state["round"])
-        return [each for each in results if urls.canonical(each.url) not in tried]
+    async def _library(self, run: Run) -> Library:
+        return await Library.load(run, self._searching, self._reading)
 
-    async def _model_queries(self, step: Step, prompt: Prompt) -> list[str] | None:
-        """None when no model answered. The job can plan without one, so a failure is not retried."""
-        if not self._writers.models:
-            return None
-        try:
-            return prompts.queries_in((await self._writers.ask(step, prompt, retry=False)).text)
-        except (NoAnswer, BudgetError) as error:
-            step.job.notes.append(f"the {step.job.step} step went on without a model: {error}")
-            return None
+    async def _unread(self, run: Run) -> list[Result]:
+        """This round's results, best first, less those that have been tried, are named or are known to be gone."""
+        named = await self._reading.named(run)
+        done = set(map(urls.canonical, [*run.state.tried, *run.inherited.gone, *named.values()]))
+        candidates = await self._searching.candidates(run, run.state.round)
+        return [each.result for each in candidates if urls.canonical(each.result.url) not in done]
+
+    async def _unresolved(self, run: Run) -> list[str]:
+        """Results that may stand in for a failed page are resolved too: it is free, and takes no longer."""
+        addresses = [result.url for result in await self._unread(run)]
+        addresses += (await self._reading.named(run)).values()
+        return [url for url in addresses if urls.is_goto(url)]
+
+    async def _account_for(self, run: Run, results: list[Result], failures: Mapping[str, SearchportError]) -> int:
+        """Records how reading these results came out. Gives the number that were of no use."""
+        pages = await self._reading.saved(run, (result.url for result in results))
+        wasted = []
+        for result in results:
+            page = pages.get(result.url)
+            if page and coverage.mentions(page.text, [run.request.words, *run.state.round]):
+                continue
+            wasted.append(result.url)
+            error = failures.get(result.url)
+            if error:
+                run.notes.append(f"not used: {result.url} ({error})")
+            if isinstance(error, PageError) and error.conclusive:
+                run.state.gone.append(result.url)
+        run.state.tried += [result.url for result in results]
+        run.state.wasted += wasted
+        return len(wasted)
 
 
-def _new(used: list[str], queries: Iterable[str], count: int) -> list[str]:
-    seen = {text.casefold().strip("?. "): text for text in used}
-    for text in queries:
-        if any(map(str.isalnum, text)):
-            seen.setdefault(text.casefold().strip("?. "), text)
-    return [text for text in seen.values() if text not in used][:count]
+async def _as_run(function: _RunFunction, step: Step) -> Next | End:
+    with Run(step) as run:
+        return await function(run)
 
 
-def _depth(step: Step) -> Depth:
-    return DEPTHS[step.job.request["depth"]]
+def _report_named_failure(run: Run, url: str, error: SearchportError) -> None:
+    message = f"{url} could not be read: {error}"
+    if run.request.surely_names(url):
+        run.state.missing.append(message)
+        run.state.causes.append(message)
+    else:
+        run.notes.append(message)

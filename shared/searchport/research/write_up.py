@@ -1,67 +1,146 @@
-"""The last step of research, and the budget that is kept in hand for it."""
+"""The last step of research: a written report if a model gives one, and otherwise a brief."""
 
-from searchport.access.budget import Budget
-from searchport.access.prices import Prices
-from searchport.citations.drafts import Source
+from dataclasses import asdict, replace
+from typing import Any
+
 from searchport.errors import BudgetError, NoAnswer
 from searchport.jobs.records import COMPLETED, FAILED, PARTIAL
-from searchport.jobs.step import End, Step
-from searchport.providers.models import token_units
-from searchport.research import context, prompts
-from searchport.research import report as reports
-from searchport.research.evidence import EVIDENCE_TOKENS, Evidence
+from searchport.jobs.step import End
+from searchport.research import prompts, report
+from searchport.research.evidence import Evidence, Selector, brief_tokens, writer_tokens
+from searchport.research.library import Library
 from searchport.research.models import Models
-from searchport.util.text import counted, tokens
+from searchport.research.report import Draft
+from searchport.research.run import Run
+from searchport.util import urls
+from searchport.util.text import counted
 
-_FRAMING_TOKENS = 6000
-_NO_MODEL = "no model is set up (OPENROUTER_API_KEY, GEMINI_API_KEY or BEDROCK_MODEL)"
+# A request is reserved at a high estimate of its tokens, which can be twice the close one that evidence is cut by.
+_RESERVATION_FACTOR = 2
+# The rules, the question, the caller's instructions and an earlier report.
+_FRAMING_TOKENS = 5000
+_PROMPT_CUT = (
+    "the model's server dropped part of the evidence, for lack of context; set SEARCH_OPENAI_CONTEXT_TOKENS to its size"
+)
+_RESTRICTED = "a provider's terms forbid keeping its snippets, so the sources lack the passages that came from those"
+
+
+class _NoReport(Exception):
+    """Why no model's report can be used."""
 
 
 class WriteUp:
-    def __init__(self, evidence: Evidence, writers: Models, budget: Budget, prices: Prices) -> None:
-        self._evidence, self._writers, self._budget, self._prices = evidence, writers, budget, prices
+    def __init__(self, models: Models, selector: Selector) -> None:
+        self._models = models
+        self._selector = selector
 
-    async def keep_in_hand(self, step: Step) -> None:
-        """Sets the write-up's price aside, so that nothing else can use it up. The searches keep at least half."""
-        if not self._writers.models or step.job.in_hand:
-            return
-        units = token_units(EVIDENCE_TOKENS + _FRAMING_TOKENS + tokens(context.question(step)), prompts.REPORT_TOKENS)
-        await step.set_aside(self._prices.micros(units))
+    async def keep_in_hand(self, run: Run) -> None:
+        """Sets the report's price aside, so that nothing else can use it up first."""
+        if self._models.usable:
+            sent = _RESERVATION_FACTOR * writer_tokens(run) + _FRAMING_TOKENS
+            await run.step.set_aside(self._models.highest_price(sent, prompts.REPORT_TOKENS))
 
-    async def write(self, step: Step) -> End:
-        sources, pages = await self._evidence.sources(step)
-        if not sources:
-            causes = "; ".join(step.job.state.get("causes", ()))
-            return End(FAILED, "no evidence was found, so no report was written" + (f" ({causes})" if causes else ""))
-        if 2 * pages < len(step.job.state["tried"]):
-            rest = "" if pages else ", so the evidence is search snippets alone"
-            context.missing(step).append(
-                f"only {pages} of the {len(step.job.state['tried'])} pages tried gave evidence{rest}"
-            )
-        result, why = await self._written(step, sources) if self._writers.models else (None, _NO_MODEL)
-        whole = not context.missing(step) and (result is not None or not self._writers.models)
-        notes = context.missing(step) + (
-            [] if result else [f"this is a brief of passages, not a written report: {why}"]
-        )
-        result = result or reports.brief(context.question(step), sources, context.missing(step), why)
-        return End(COMPLETED if whole else PARTIAL, f"{counted(len(result['sources']), 'source')} cited", result, notes)
+    async def write(self, run: Run, library: Library) -> End:
+        if not self._models.usable:
+            why = f"no model is set up (any of {self._models.switches})"
+            return await self._end_with_brief(run, library, why, expected=True)
 
-    async def salvage(self, step: Step) -> reports.Report | None:
-        sources, _ = await self._evidence.sources(step)
-        why = "the job stopped before a report was written"
-        return reports.brief(context.question(step), sources, context.missing(step), why) if sources else None
-
-    async def _written(self, step: Step, sources: list[Source]) -> tuple[reports.Report | None, str]:
-        """The model's report, or why there is none."""
-        await step.release()
+        await run.step.release()
+        evidence = await self._models.evidence(run, library, writer_tokens(run))
+        if not evidence.sources:
+            return _no_evidence(run)
         try:
-            completion = await self._writers.ask(
-                step, prompts.report(context.question(step), sources, context.today(step)), retry=True
-            )
+            draft, evidence = await self._written(run, library)
+        except _NoReport as why:
+            return await self._end_with_brief(run, library, str(why), expected=False)
+        return _end(run, library, evidence, draft, whole=True)
+
+    async def salvage(self, run: Run, library: Library) -> dict[str, Any] | None:
+        evidence = await self._brief_evidence(run, library.local())
+        if not evidence.sources:
+            return None
+        draft = report.brief(run, library, evidence, "the job stopped before a report was written")
+        return _result(run, library, draft, run.state.missing + _uncovered(run, evidence))
+
+    async def _written(self, run: Run, library: Library) -> tuple[Draft, Evidence]:
+        try:
+            answer = await self._models.ask_about(run, library, writer_tokens(run), prompts.report, retry=True)
         except (NoAnswer, BudgetError) as error:
-            return None, f"no model answered ({error})"
+            raise _NoReport(f"no model answered ({error})") from None
+
+        completion = answer.completion
+        draft = report.written(run, completion.text, answer.evidence)
+        if not draft.sources:
+            raise _NoReport(completion.cause or "the model cited no source")
         if completion.cut_short:
-            context.missing(step).append("the model reached its length limit, so the report ends early")
-        # The model was told the date, so it needs no source.
-        given = f"{context.question(step)}\n{context.today(step)}"
-        return reports.written(completion.text, given, sources, context.missing(step)), "the model cited no source"
+            run.state.missing.append(f"{completion.cause}, so the report ends early")
+        if completion.prompt_cut:
+            run.state.missing.append(_PROMPT_CUT)
+        if answer.shortfall:
+            run.notes.append(answer.shortfall)
+        return draft, answer.evidence
+
+    async def _end_with_brief(self, run: Run, library: Library, why: str, *, expected: bool) -> End:
+        evidence = await self._brief_evidence(run, library)
+        if not evidence.sources:
+            return _no_evidence(run)
+        run.notes.append(f"this is a brief of passages, not a written report: {why}")
+        if run.request.instructions:
+            run.notes.append("instructions were not applied, as no model wrote the report")
+        # The settings are for the owner, and the note names them. The brief need not repeat them.
+        reason = "no model is set up" if expected else why
+        return _end(run, library, evidence, report.brief(run, library, evidence, reason), whole=expected)
+
+    async def _brief_evidence(self, run: Run, library: Library) -> Evidence:
+        """A brief is stored, so it quotes only what may be. If that is nothing, it still lists the addresses."""
+        evidence = await self._selector.select(run, library.storable(), brief_tokens(run))
+        if evidence.sources or not library.restricted:
+            return evidence
+        evidence = await self._selector.select(run, library, brief_tokens(run))
+        run.notes.append(_RESTRICTED)
+        return replace(evidence, sources=report.without_restricted(evidence.sources, library))
+
+
+def _end(run: Run, library: Library, evidence: Evidence, draft: Draft, *, whole: bool) -> End:
+    missing = run.state.missing + _uncovered(run, evidence) + _few_pages(run, library, evidence)
+    notes = missing + evidence.notes
+    if report.without_restricted(draft.sources, library) != draft.sources:
+        notes.append(_RESTRICTED)
+    for source in draft.sources:
+        if source.url in library.pages:
+            notes += [f"{urls.host(source.url)}: {note}" for note in library.pages[source.url].notes]
+    status = COMPLETED if whole and not missing else PARTIAL
+    return End(status, f"{counted(len(draft.sources), 'source')} cited", _result(run, library, draft, missing), notes)
+
+
+def _result(run: Run, library: Library, draft: Draft, missing: list[str]) -> dict[str, Any]:
+    return {
+        "report": draft.finished(missing),
+        "sources": [asdict(source) for source in report.without_restricted(draft.sources, library)],
+        "flagged": [asdict(flag) for flag in draft.flagged],
+        "inventory": asdict(library.inventory(run)),
+    }
+
+
+def _no_evidence(run: Run) -> End:
+    progress = "no evidence was found, so no report was written"
+    if run.state.causes:
+        progress += f" ({'; '.join(run.state.causes)})"
+    return End(FAILED, progress)
+
+
+def _uncovered(run: Run, evidence: Evidence) -> list[str]:
+    """The parts with no evidence, less those whose failed search has been reported already."""
+    return [f'no evidence was found for "{part}"' for part in evidence.uncovered if part not in run.state.failed]
+
+
+def _few_pages(run: Run, library: Library, evidence: Evidence) -> list[str]:
+    tried = len(run.state.tried)
+    used = sum(source.url in library.pages for source in evidence.sources)
+    if not used:
+        return [f"none of the {counted(tried, 'page')} tried gave evidence, so it is search snippets alone"]
+    # In a small context even pages that were of use may have been left out, so those that were read count too.
+    relevant = tried - len(run.state.wasted)
+    if 2 * max(used, relevant) < tried:
+        return [f"only {max(used, relevant)} of the {tried} pages tried gave evidence"]
+    return []

@@ -10,6 +10,6 @@ DEEP_RESEARCH = Tool(
     "lookup; may return a job_id for get_job.",
     ResearchRequest,
     render_job,
-    listed=("query", "depth"),
+    listed=("query", "depth", "queries", "urls", "follow_up"),
     starts_job=True,
 )

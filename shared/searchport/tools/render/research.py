@@ -1,41 +1,76 @@
-"""A research report as a reply. A long one comes in parts, each with the sources and the flags."""
+"""A research report as a reply. A long one comes in parts: first its text, and then its passages."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from itertools import groupby
+from typing import Any
 
 from searchport.api.audience import Audience
 from searchport.api.limits import part_end
 from searchport.api.requests.base import Request
+from searchport.api.requests.jobs import JobRequest
 from searchport.api.results.base import Model, tidy_notes
 from searchport.api.results.jobs import JobResult
 from searchport.api.results.research import Report
+from searchport.passages.layout import passages_text, source_heading
 from searchport.tools.render.job_part import job_part
 from searchport.util.text import clip, count_within
+from searchport.util.untrusted import framed
 
 # For a model, each of the two lists that come with every part of a report is held to this.
 _LIST_TOKENS = 6000
 _FLAG_CHARS = 200
 
-EntryT = TypeVar("EntryT", bound=Model)
-
 
 def render_report(job: JobResult, report: Report, request: Request[Any], audience: Audience) -> str:
+    asks_for_evidence = isinstance(request, JobRequest) and request.evidence
+    if not (request.as_json or asks_for_evidence or report.past_text):
+        report = report.with_passages(0, 0)
     if audience.is_model:
         job, report = _with_short_lists(job, report)
-    flags = [f"Flagged {flag.kind}: {flag.text} ({flag.reason})" for flag in report.flagged]
+    text = report.report
+    whole = len(text) + report.passage_count
 
     def write(size: int) -> str:
-        end = part_end(report.report, 0, size)
-        part = report.model_copy(update={"report": report.report[:end]})
-        next_offset = job.offset + end if end < len(report.report) else None
-        return job_part(job, part, [part.report, *flags], next_offset, as_json=request.as_json)
+        """The part that holds `size` characters and passages."""
+        end = size if size >= len(text) else part_end(text, 0, size)
+        part = report.model_copy(update={"report": text[:end]}).with_passages(0, end - len(text))
+        next_offset = job.offset + end if end < whole else None
+        lines = [] if request.as_json else _lines(part)
+        return job_part(job, part, lines, next_offset, as_json=request.as_json)
 
-    return audience.limit.fit(write, len(report.report), least=1)
+    return audience.limit.fit(write, whole, least=1)
+
+
+def _lines(part: Report) -> list[str]:
+    lines = []
+    if part.report:
+        lines.append(part.report)
+        lines += [f"Flagged {flag.kind}: {flag.text} ({flag.reason})" for flag in part.flagged]
+    if part.passage_count:
+        lines.append(framed(_evidence(part)))
+    return lines
+
+
+def _evidence(report: Report) -> str:
+    """Each source's passages, under their own links where those lead to a place within the page."""
+    blocks = []
+    for source in report.sources:
+        if not source.passages:
+            continue
+        lines = [source_heading(source.n, source.title, source.date or "", source.url)]
+        for link, passages in groupby(source.passages, key=lambda passage: passage.link):
+            if link and link != source.url:
+                lines.append(f"At {link}")
+            lines.append(passages_text(passages, source.title))
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks)
 
 
 def _with_short_lists(job: JobResult, report: Report) -> tuple[JobResult, Report]:
-    flagged = _leading([flag.model_copy(update={"text": clip(flag.text, _FLAG_CHARS)}) for flag in report.flagged])
-    lists = {"flagged": flagged, "sources": _leading(report.sources)}
+    flags = [flag.model_copy(update={"text": clip(flag.text, _FLAG_CHARS)}) for flag in report.flagged]
+    # Passages come in parts of their own, so they do not count here.
+    source_count = _fitting(report.with_passages(0, 0).sources)
+    lists: dict[str, Sequence[Model]] = {"flagged": flags[: _fitting(flags)], "sources": report.sources[:source_count]}
     notes = [
         f"{name} lists {len(kept)} of {len(getattr(report, name))}; the report itself has them all"
         for name, kept in lists.items()
@@ -44,5 +79,5 @@ def _with_short_lists(job: JobResult, report: Report) -> tuple[JobResult, Report
     return job.model_copy(update={"notes": tidy_notes(notes, job.notes)}), report.model_copy(update=lists)
 
 
-def _leading(entries: Sequence[EntryT]) -> Sequence[EntryT]:
-    return entries[: count_within((entry.model_dump_json() for entry in entries), _LIST_TOKENS)]
+def _fitting(entries: Sequence[Model]) -> int:
+    return count_within((entry.model_dump_json() for entry in entries), _LIST_TOKENS)

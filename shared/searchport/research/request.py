@@ -1,0 +1,96 @@
+"""What a research job was asked for, as it is stored with the job."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from searchport.citations.addresses import written_urls
+from searchport.util import urls as addresses
+
+MAX_NAMED_PAGES = 10
+
+
+@dataclass(frozen=True)
+class Depth:
+    searches: int
+    # Considered from each search.
+    results: int
+    pages: int
+    # The searches of a second round, for what the first left open.
+    extra_searches: int = 0
+
+
+DEPTHS = {
+    "basic": Depth(searches=3, results=3, pages=5),
+    "standard": Depth(searches=5, results=5, pages=8),
+    "deep": Depth(searches=8, results=7, pages=12, extra_searches=3),
+}
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """What a job has gathered, itself or through the jobs that it followed. It is kept in the result, for the next."""
+
+    # The jobs whose saved work holds the pages, newest first.
+    jobs: list[str] = field(default_factory=list)
+    # Those of them that searched under the same filters, and what they searched for.
+    search_jobs: list[str] = field(default_factory=list)
+    queries: list[str] = field(default_factory=list)
+    # For the address under which each page is saved, the address that it ended at.
+    pages: dict[str, str] = field(default_factory=dict)
+    # The pages among them that the caller named, and pages that must not be cited.
+    named: list[str] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The job that a follow-up continues."""
+
+    question: str
+    # Its opening, without citations: their numbers mean nothing in the new report.
+    report: str
+    inventory: Inventory
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    depth: str = "standard"
+    country: str | None = None
+    search_lang: str | None = None
+    freshness: str | None = None
+    include_domains: tuple[str, ...] = ()
+    exclude_domains: tuple[str, ...] = ()
+    queries: tuple[str, ...] = ()
+    urls: tuple[str, ...] = ()
+    instructions: str = ""
+    earlier: Earlier | None = None
+
+    @cached_property
+    def named_urls(self) -> list[str]:
+        """The pages in `urls`, then those written in the question, each once. There may be too many to read."""
+        written = [url for _, url in written_urls(self.query) if not url.lower().startswith("ftp")]
+        distinct: dict[str, str] = {}
+        for url in (*self.urls, *written):
+            whole = url if "://" in url else f"https://{url.lstrip('/')}"
+            if addresses.host(whole):
+                distinct.setdefault(addresses.canonical(whole), url)
+        return list(distinct.values())
+
+    def surely_names(self, url: str) -> bool:
+        """Whether one of `named_urls` is meant as a page. With no scheme, it may be a name like k8s.io/name."""
+        return url in self.urls or is_link(url)
+
+    @cached_property
+    def words(self) -> str:
+        """The question without its links, which are read and never searched for."""
+        text = self.query
+        for _, url in sorted(written_urls(text), key=lambda found: -len(found[1])):
+            if is_link(url):
+                for written in (f"<{url}>", f"({url})", url):
+                    text = text.replace(written, " ")
+        return " ".join(text.split())
+
+
+def is_link(written: str) -> bool:
+    return "://" in written or written.lower().startswith("www.")
