@@ -8,7 +8,7 @@ from typing import Any
 from searchport.call import Call
 from searchport.errors import Failure, ProviderError, SearchportError
 from searchport.routing.breaker import TRIP_RULES, CircuitBreaker
-from searchport.routing.health import Change, Health, lane_name
+from searchport.routing.health import Change, Health, breaker_name
 from searchport.routing.rate_limit import RateLimiter
 from searchport.routing.route import Policy, Route
 from searchport.routing.sender import Sender
@@ -96,4 +96,4 @@ class RequestContext:
         self.health.change(self.call, self._breaker_name(route), change, urgent=urgent)
 
     def _breaker_name(self, route: Route[Any]) -> str:
-        return lane_name(route.provider, self.policy.purpose)
+        return breaker_name(route.provider, self.policy.purpose)

@@ -36,9 +36,12 @@ Change = Callable[[CircuitBreaker], None]
 log = logging.getLogger(__name__)
 
 
-def lane_name(provider: Provider, purpose: str) -> str:
+def breaker_name(provider: Provider, purpose: str) -> str:
     """The name of a provider's breaker. It covers the provider's settings, so a corrected one starts afresh."""
     return f"{provider.name}:{purpose}:{digest(provider.identity)[:8]}"
+
+
+lane_name = breaker_name
 
 
 @dataclass

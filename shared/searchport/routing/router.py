@@ -10,7 +10,7 @@ from searchport.routing.attempt import Attempt
 from searchport.routing.breaker import CircuitBreaker
 from searchport.routing.context import RequestContext
 from searchport.routing.failover import Failover
-from searchport.routing.health import Health, lane_name
+from searchport.routing.health import Health, breaker_name
 from searchport.routing.rate_limit import RateLimiter
 from searchport.routing.route import Answer, Policy, Route
 from searchport.routing.sender import Sender
@@ -55,7 +55,7 @@ class Router:
 
     def breaker(self, provider: Provider, purpose: str) -> CircuitBreaker:
         """The provider's circuit breaker, as of the last `health.refresh()`."""
-        return self.health.breaker(lane_name(provider, purpose))
+        return self.health.breaker(breaker_name(provider, purpose))
 
     def cooldown_left(self, provider: Provider, purpose: str, topic: str = "") -> float:
         """The seconds left of the provider's cooldown, or 0 when it is in service."""

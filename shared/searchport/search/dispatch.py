@@ -39,7 +39,7 @@ async def ask(router: Router, policy: Policy, call: Call, chain: FailoverChain, 
     shortfall = answer.shortfall or await _follow_cursor(router, policy, call, provider, fetched)
 
     name = chain.name if chain.zhihu else provider.name
-    offered = [result for result in fetched.results() if not is_error_page(result, query)]
+    offered = [result for result in fetched.results(name) if not is_error_page(result, query)]
     kept = [result for result in offered if _may_show(result, sent) and _may_show(result, query)]
 
     unapplied = _unapplied(sent, plan)
@@ -50,7 +50,7 @@ async def ask(router: Router, policy: Policy, call: Call, chain: FailoverChain, 
     gaps = fetched.gaps(cut_short=shortfall is not None)
     asked = fetched.answered_tens(gaps)
     batch = Batch(
-        results=distinct(replace(result, providers=(name,)) for result in kept),
+        results=distinct(kept),
         providers=[name],
         asked=asked,
         blocks=fetched.pages[0].blocks,

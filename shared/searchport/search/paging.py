@@ -52,14 +52,15 @@ class Window:
         A result that was filtered out is made up for only from its own ten. So each page has the same results,
         whichever page is asked for first.
         """
-        seen_in_ten: Counter[tuple[object, int]] = Counter()
+        seen_in_ten: dict[tuple[object, int], int] = {}
         selected = []
         for result in results:
             ten = _ten_of(result)
             # An aggregated search ranks each of its types by itself.
             group = (result.details.get("type"), ten)
-            place = ten * _TEN + min(seen_in_ten[group], _TEN - 1)
-            seen_in_ten[group] += 1
+            seen = seen_in_ten.get(group, 0)
+            seen_in_ten[group] = seen + 1
+            place = ten * _TEN + min(seen, _TEN - 1)
             if self.offset <= place < self.offset + self.count:
                 selected.append(result)
         return selected
@@ -78,8 +79,11 @@ class Window:
         """The window's tens that a provider has still to be asked for."""
         if search is None:
             return list(self.tens)
+        unasked = [ten for ten in self.tens if ten not in search.asked]
+        if not unasked:
+            return []
         held = _held_tens(search)
-        return [ten for ten in self.tens if ten not in held and (search.ends is None or ten < search.ends)]
+        return [ten for ten in unasked if ten not in held and (search.ends is None or ten < search.ends)]
 
 
 def query_for_missing(query: Query, earlier: Batch | None, *, fused: bool) -> Query:
@@ -100,9 +104,10 @@ def query_for_missing(query: Query, earlier: Batch | None, *, fused: bool) -> Qu
 
 def placed(batch: Batch, query: Query, earlier: Batch | None, *, fused: bool) -> Batch:
     """The batch that `query` got, at ranks that leave every result of `earlier` where it is."""
+    if earlier is None and not fused:
+        return batch
     held = _held_tens(earlier) if earlier else set()
-    same_ranking = not fused and (earlier is None or earlier.providers == batch.providers)
-    if same_ranking:
+    if earlier and not fused and earlier.providers == batch.providers:
         results = [result for result in batch.results if _ten_of(result) not in held]
         batch = replace(batch, results=results)
     else:
@@ -130,11 +135,12 @@ class ProviderPages:
         """The rank at which a further page would start."""
         return self._rank_after(self._starts()[-1], self.pages[-1])
 
-    def results(self) -> list[Result]:
-        """Every result that was paid for, at its rank."""
+    def results(self, provider: str) -> list[Result]:
+        """Every result that was paid for, at its rank and under the provider's name."""
         results = []
         for start, page in zip(self._starts(), self.pages, strict=True):
-            results += [replace(result, rank=rank) for rank, result in enumerate(page.results, start)]
+            for rank, result in enumerate(page.results, start):
+                results.append(replace(result, rank=rank, providers=(provider,)))
         return results
 
     def gaps(self, *, cut_short: bool) -> list[range]:

@@ -112,7 +112,7 @@ class SearchService:
         self, call: Call, query: Query, selection: Selection, earlier: StoredSearch | None
     ) -> StoredSearch:
         """Asks only for what `earlier` lacks, and gives its results with the new ones."""
-        fused = len(selection.lines) > 1 or selection.widen
+        fused = len(selection.chains) > 1 or selection.widen
         missing = query_for_missing(query, earlier, fused=fused)
         batch = await self._ask(call, missing, selection)
         if earlier is None:
@@ -123,7 +123,7 @@ class SearchService:
         return StoredSearch.of(whole, query, earlier.created)
 
     async def _ask(self, call: Call, query: Query, selection: Selection) -> Batch:
-        chains = selection.lines
+        chains = selection.chains
         if len(chains) == 1:
             batch = await ask(self._router, self._policy, call, chains[0], query)
         else:
@@ -138,7 +138,7 @@ class SearchService:
         if not related:
             return batch.with_notes(["results are few, and no provider offered a related query"])
 
-        first_chain = Selection(selection.lines[:1])
+        first_chain = Selection(selection.chains[:1])
         work = {text: self._ask(call, replace(query, text=text, resume=None), first_chain) for text in related}
         try:
             parts = await fan_out(work)

@@ -15,7 +15,7 @@ from searchport.util.markdown import without_links as without_links
 # For a character class: the scripts that put no spaces between words, which are kana and Chinese characters.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 
-_LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_LINE_BREAK = re.compile("[\r\x0b\x0c\x85\u2028\u2029](?:(?<=\r)\n)?")
 
 # Terminal controls, lone surrogates, and all that Unicode calls "default ignorable": zero-width characters,
 # direction marks, fillers, variation selectors and tags. A model reads these, but a person does not see them.
