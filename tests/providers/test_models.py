@@ -2,6 +2,7 @@
 
 import json
 
+import httpx
 import pytest
 
 from searchport.errors import Failure
@@ -216,3 +217,12 @@ def test_real_embeddings_are_read_and_a_wrong_embedding_model_is_named():
     assert [len(vector) for vector in answer(embedder(), exchange, batch)] == [768] * 3
     error = failure(answer, embedder(), exchange, wrong_model, 404)
     assert error.kind is Failure.BAD_MODEL and "EMBEDDING_MODEL_NAME" in str(error)
+
+
+async def test_a_wrong_model_reaches_the_caller_and_status_and_a_corrected_one_is_used_at_once(start, web):
+    web.on("gemini.test", httpx.Response(404, json=[{"error": {"status": "NOT_FOUND"}}]))
+    product = start("serper", "gemini", GEMINI_MODEL="gemini-0")
+    job = await product.job("deep_research", question="Why are there two tides a day?")
+    assert "wrong model (HTTP 404; check GEMINI_MODEL)" in json.dumps(job)
+    assert "gemini: wrong model" in await product.text("status")
+    assert "gemini: not used yet" in await start("serper", "gemini").text("status")

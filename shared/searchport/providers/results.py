@@ -11,8 +11,6 @@ from searchport.util import urls
 from searchport.util.dates import iso_date
 from searchport.util.text import clip, safe
 
-__all__ = ["SNIPPET_CHARS", "Article", "Plan", "ProviderPage", "Result", "excerpted", "image_details", "line", "result"]
-
 # All the excerpts of one result together. They are stored with the search, and every kilobyte stored is billed.
 EXCERPT_CHARS = 6000
 _TITLE_CHARS = 200
