@@ -25,7 +25,7 @@ def test_schemas_use_only_what_every_client_accepts(choice):
 
 def test_the_menus_list_what_they_promise():
     default = (
-        "lookup search search_many refine scrape crawl search_rag_context resolve_links deep_research get_job status"
+        "lookup search search_many refine scrape search_rag_context resolve_links crawl deep_research get_job status"
     )
     assert [tool["name"] for tool in menu("").listing] == default.split()
     assert [tool["name"] for tool in menu("Search, scrape").listing] == ["search", "scrape"]

@@ -135,8 +135,5 @@ async def run_job(tools: Tools, name: str, arguments: Mapping[str, Any]) -> dict
     return job | {"notes": list(dict.fromkeys([*started["notes"][:-1], *job["notes"]]))}
 
 
-_polls = polls
-
-
 def _failure(message: str, *, is_bad_input: bool) -> SearchportError:
     return BadInput(message) if is_bad_input else SearchportError(message)

@@ -18,6 +18,7 @@ _LOOKALIKES = ("'’‘ʼ", '"“”„', "-‐‑–—−")
 _MOST_WEIGHED = 2000
 _CONTEXT_CHARS = 140
 _FOLLOWING_CHARS = 700
+_LONGEST_TITLE_LINE = 1000
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]")
 
 
@@ -78,17 +79,30 @@ class Finder:
         text = match.string
         is_part_of_a_word = not is_whole(text, match)
         differs_in_case = match[0] != wanted and match[0].casefold() == wanted.casefold()
-        # A heading or a term is a short line, so there is no need to look far back.
-        nearby = max(0, match.start() - 1000)
-        place = self._outline.starting_at(text.rfind("\n", nearby, match.start()) + 1 or nearby)
+        place = self._place_on_line(match.start())
         if place is None:
-            return (2, is_part_of_a_word, differs_in_case), Excerpt(*_context(text, match))
+            start, end = _context(text, match)
+            return (2, is_part_of_a_word, differs_in_case), Excerpt(self._with_term_above(start), end)
         excerpt = Excerpt(place.start, self._opening_end(place, match.end()))
         if defines(place.title, match.re):
             # A term that begins with the string is likelier to be its entry than one that only ends with it.
             starts_elsewhere = not match.re.match(place.title)
             return (0, differs_in_case, place.level > 0, starts_elsewhere, len(place.title.partition("(")[0])), excerpt
         return (2 if is_part_of_a_word else 1, is_part_of_a_word, differs_in_case), excerpt
+
+    def _place_on_line(self, offset: int) -> Place | None:
+        """The section or entry that the line at this offset opens."""
+        # A heading or a term is a short line, so there is no need to look far back.
+        nearby = max(0, offset - _LONGEST_TITLE_LINE)
+        return self._outline.starting_at(self._markdown.rfind("\n", nearby, offset) + 1 or nearby)
+
+    def _with_term_above(self, start: int) -> int:
+        """The start of the term whose definition opens here, since a definition says little without it."""
+        if start and self._markdown[start - 1] == "\n":
+            above = self._place_on_line(start - 1)
+            if above and not above.level and start < above.end:
+                return above.start
+        return start
 
     def _opening_end(self, place: Place, at_least: int) -> int:
         """Where the first paragraphs of a section or an entry end."""

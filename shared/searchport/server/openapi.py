@@ -9,6 +9,7 @@ from searchport import __version__
 from searchport.api.requests.base import result_type, specs
 from searchport.server.rest import PREFIX
 from searchport.tools.catalog import DEFAULT, input_schema
+from searchport.tools.crawl import CRAWL_PAGES
 from searchport.tools.search import TYPED
 from searchport.tools.tool import Tool
 
@@ -35,7 +36,7 @@ _ERROR = {
 
 @cache
 def openapi_document() -> dict[str, Any]:
-    tools = (*DEFAULT, *TYPED)
+    tools = (*DEFAULT, CRAWL_PAGES, *TYPED)
     results, shared = TypeAdapter.json_schemas(
         [(tool.name, "serialization", TypeAdapter(result_type(tool.request))) for tool in tools],
         ref_template=_SCHEMAS + "{model}",

@@ -114,7 +114,7 @@ class _Part:
             end = self._end
         is_cut = end < self._end
         notes = list(self._notes)
-        if is_cut and self._start == 0 and self.opened.outline.sections:
+        if is_cut and self._start == 0 and not self._request.section and self.opened.outline.sections:
             notes.append("outline=true lists the sections; section, find or questions go straight to a place")
         fields = {
             "content": self._content(end),

@@ -18,6 +18,7 @@ from searchport.util.text import clip, counted
 
 _OUTSIDE = "Outside the main content"
 _LEAST_TOKENS = 40
+_SENTENCE_ENDS = tuple(".!?。！？")
 # Looking through more than this would hold up other calls.
 _CHARS_ON_THE_LOOP = 200_000
 
@@ -92,10 +93,16 @@ def _look_through(
 
 
 def _excerpt_passage(opened: OpenedPage, source: Source, excerpt: Excerpt) -> Passage:
-    if not excerpt.trimmed:
-        return passage_at(source, excerpt.start, excerpt.end, opened.outline.path_at(excerpt.start))
-    outside = Source(source.url, markdown=opened.page.document.trimmed)
-    return replace(passage_at(outside, excerpt.start, excerpt.end, (_OUTSIDE,)), offset=None)
+    if excerpt.trimmed:
+        source = Source(source.url, markdown=opened.page.document.trimmed)
+        passage = replace(passage_at(source, excerpt.start, excerpt.end, (_OUTSIDE,)), offset=None)
+    else:
+        passage = passage_at(source, excerpt.start, excerpt.end, opened.outline.path_at(excerpt.start))
+    # Without a mark, half a sentence would pass for a whole one.
+    ends_a_line = excerpt.end == len(source.markdown) or "\n" in source.markdown[excerpt.end - 1 : excerpt.end + 1]
+    if ends_a_line or passage.text.endswith(_SENTENCE_ENDS):
+        return passage
+    return replace(passage, text=f"{passage.text} …")
 
 
 async def _ranked(

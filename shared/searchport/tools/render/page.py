@@ -1,5 +1,6 @@
 """The reply of `scrape`. The core has already chosen the part of each page that fits."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from searchport.api.audience import Audience
@@ -28,25 +29,25 @@ def render_scraped(result: PageResult | PageResults | PendingPage, request: Scra
     if isinstance(result, PendingPage):
         return f"{result.notes[0]}."
     if isinstance(result, PageResult):
-        return _page_text(result, alone=True)
-    return "\n\n".join([*map(_one_of_many, result.pages), *note_lines(result.notes)])
+        return _page_text(result, request)
+    return "\n\n".join([*(_one_of_many(page, request) for page in result.pages), *note_lines(result.notes)])
 
 
-def _one_of_many(page: PageResult | FailedPage) -> str:
+def _one_of_many(page: PageResult | FailedPage, request: ScrapeRequest) -> str:
     if isinstance(page, FailedPage):
         return f"Not read: {page.url} ({page.error})"
-    return _page_text(page, alone=False)
+    return _page_text(page, request)
 
 
-def _page_text(page: PageResult, *, alone: bool) -> str:
+def _page_text(page: PageResult, request: ScrapeRequest) -> str:
     lines = [f"Title: {page.title}"] if page.title else []
     lines.append(page.url)
     lines += _metadata(page.metadata)
     if page.outline:
-        lines.append(framed("\n".join(map(_outline_line, page.outline))))
+        lines.append(framed("\n".join(_outline_lines(page.outline, ambiguous=not request.outline))))
     if page.content is not None:
-        lines.append(framed(page.content))
-    lines += _answers(page, alone=alone)
+        lines.append(framed(page.content.rstrip("\n")))
+    lines += _answers(page, alone=not request.wants_list)
     for match in page.matches or ():
         lines += _match(match, page.title)
     lines += _lists(page)
@@ -59,10 +60,17 @@ def _metadata(metadata: PageMetadata) -> list[str]:
     return [f"The page states: {', '.join(stated)}"] if stated else []
 
 
-def _outline_line(entry: OutlineEntry) -> str:
-    # An anchor is the surer way to name a section. A page without any has only offsets to tell namesakes apart.
-    where = f"#{entry.anchor}" if entry.anchor else f"offset={entry.offset}"
-    return f"{'#' * entry.level or '-'} {entry.title} ({where})"
+def _outline_lines(outline: list[OutlineEntry], *, ambiguous: bool) -> Iterator[str]:
+    """`section` takes a title as it stands, so only namesakes need their anchor or offset."""
+    titles = Counter(entry.title.casefold() for entry in outline)
+    for entry in outline:
+        line = f"{'#' * entry.level or '-'} {entry.title}"
+        if not ambiguous and titles[entry.title.casefold()] == 1:
+            yield line
+        elif entry.anchor:
+            yield f"{line} (#{entry.anchor})"
+        else:
+            yield f"{line} (offset={entry.offset})"
 
 
 def _answers(page: PageResult, *, alone: bool) -> Iterator[str]:
