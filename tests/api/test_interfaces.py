@@ -64,6 +64,7 @@ def recorded(providers, monkeypatch):
     ("tool", "command", "main", "arguments"),
     [
         ("search", "search", "query", {"read": 2, "country": "us"}),
+        ("lookup", "lookup", "question", {"max_tokens": 2000}),
         ("scrape", "scrape", "url", {}),
         ("deep_research", "research", "query", {"depth": "basic"}),
     ],

@@ -6,7 +6,7 @@ import pytest
 
 from searchport.cli.environment import config_file
 from searchport.cli.main import COMMANDS
-from tests.support.web import goto, serper_reply
+from tests.support.web import article, goto, serper_reply
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -120,3 +120,21 @@ def test_resolve_takes_links_or_a_search_id_and_waits_to_the_end(searchport, pro
     result = searchport("resolve", goto("a"))
     assert result.stdout.startswith("1. https://a.example/page") and "asking again" in result.stderr
     assert "https://b.example/page" in searchport("resolve", searchport("search", "x").stdout.split()[-1]).stdout
+
+
+def test_a_program_or_a_file_gets_the_whole_page(searchport, providers, tmp_path):
+    providers.answers["pages"] = lambda request: article(request.path, *(f"Paragraph {n}. " * 50 for n in range(800)))
+    one, two = (f"{providers.url}/pages/{name}" for name in ("one", "two"))
+    assert "Paragraph 799." in searchport("scrape", one).stdout
+    searchport("scrape", one, "-o", tmp_path / "one.md")
+    saved = (tmp_path / "one.md").read_text()
+    assert saved.startswith("# /one") and saved.rstrip().endswith("Paragraph 799.")
+    failed = searchport("scrape", one, two, f"{providers.url}/none", "-o", tmp_path / "all.md", status=1)
+    assert (tmp_path / "all.md").read_text().count("Paragraph 799.") == 100 and "HTTP 404" in failed.stderr
+
+
+def test_rag_prints_every_chunk(searchport, providers):
+    providers.answers["serper"] = lambda request: {"organic": [{"title": "T", "link": f"{providers.url}/pages/long"}]}
+    providers.answers["pages"] = lambda request: article("Long", *(f"Paragraph {n}. " * 50 for n in range(800)))
+    reply = json.loads(searchport("rag", "tides", "--read", 1).stdout)
+    assert reply["next_offset"] is None and "Paragraph 799." in reply["chunks"][-1]["text"]

@@ -6,6 +6,7 @@ from searchport.api.requests.base import specs
 from searchport.providers.registry import ADAPTERS, PRICES
 from searchport.settings import Settings
 from searchport.tools.catalog import DEFAULT
+from searchport.tools.search import SEARCH
 from tests.support.reference import ROOT
 
 
@@ -27,8 +28,8 @@ def values(schema):
 
 def arguments(tool):
     """Arguments that a tool takes just as `search` does are named, not described again."""
-    declared, searches = specs(tool.request), specs(DEFAULT[0].request)
-    shared = [name for name, spec in declared.items() if tool is not DEFAULT[0] and searches.get(name) is spec]
+    declared, searches = specs(tool.request), specs(SEARCH.request)
+    shared = [name for name, spec in declared.items() if tool is not SEARCH and searches.get(name) is spec]
     rows = [
         (
             f"**{code(name)}**" if name in tool.listed else code(name),
