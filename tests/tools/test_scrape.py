@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchport.tools.replies import part_end
+from searchport.api.limits import part_end
 from searchport.util.text import tokens
 from tests.support.pdfs import pdf
 from tests.support.product import notes
@@ -88,7 +88,7 @@ async def test_questions_get_only_their_passages(start, web):
     product = start()
     reply = await product.json("scrape", url=URL, questions=["How long is the Nile?", "zebra"], max_passages=1)
     (passage,), nothing = (answer["passages"] for answer in reply["answers"])
-    assert passage.keys() == {"id", "text", "score", "section_path"} and "content" not in reply
+    assert passage.keys() >= {"id", "text", "score", "section_path", "offset", "link"} and "content" not in reply
     assert "6,650" in passage["text"] and passage["section_path"] == ["Rivers", "The Nile"] and nothing == []
     text = await product.text("scrape", url=URL, questions=["Nile length", "Nile countries", "zebra"])
     assert text.count("6,650") == 1 and "Amazon" not in text and "No passage matches" in text

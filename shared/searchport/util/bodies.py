@@ -31,7 +31,7 @@ class _Brotli:
     """Brotli behind the interface of zlib's decompressor, its error included."""
 
     def __init__(self) -> None:
-        import brotli  # type: ignore[import-untyped]
+        import brotli
 
         self._decompressor = brotli.Decompressor()
         self._error: type[Exception] = brotli.error
