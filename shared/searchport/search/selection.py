@@ -55,10 +55,6 @@ class Selection:
     widen: bool = False
 
     @property
-    def lines(self) -> tuple[FailoverChain, ...]:
-        return self.chains
-
-    @property
     def key(self) -> str:
         """The same text for selections that would send the same requests."""
         names = [(chain.zhihu, [each.name for each in chain.providers]) for chain in self.chains]
