@@ -1,5 +1,8 @@
 """Made-up pages."""
 
+from searchport.pages.document import ReadOptions
+from searchport.pages.formats.table import extract
+
 PROSE = (
     "The tide rises twice a day along this coast, and the harbour master posts its height each morning, "
     "so that boats with a deep keel know when they can cross the bar."
@@ -23,3 +26,17 @@ def article(content, *, title="Tides", head=""):
 
 def nested(opening, depth):
     return ("<!doctype html><body>" + "".join(f"{opening} level{level} " for level in range(depth))).encode()
+
+
+URL = "https://example.com/doc/"
+STORY = "".join(f"<p>Day {day}. {PROSE}</p>" for day in range(12))
+
+
+def read(html, url=URL, **options):
+    return extract(html.encode(), "text/html", url, ReadOptions(**options))
+
+
+def written(content, head=""):
+    """The Markdown that `content` becomes in the middle of an ordinary article."""
+    markdown = read(article(f"<h1>Tides</h1>{STORY}<p>BEFORE</p>{content}<p>AFTER</p>{STORY}", head=head)).markdown
+    return markdown.partition("BEFORE")[2].partition("AFTER")[0].strip("\n")
