@@ -2,7 +2,8 @@
 
 import re
 
-from searchport.util.text import from_markdown, word_count
+from searchport.util.markdown import from_markdown
+from searchport.util.text import word_count
 
 BLOCKED = "blocked: the site answered with a check for robots"
 CONSENT = "blocked: the site answered with a page that asks for consent to cookies"

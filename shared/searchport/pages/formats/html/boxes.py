@@ -55,7 +55,8 @@ def measure(element: Element, *, in_link: bool = False) -> Box:
     loose_linked = 0
     for node in element:
         if isinstance(node, Text):
-            loose += text_size(node.data)
+            if not node.data.isspace():
+                loose += text_size(node.data)
         elif isinstance(node, Element) and (node.tag in BLOCK_TAGS or node.select_one(BLOCKS)):
             child = measure(node, in_link=in_link)
             if child.size:

@@ -8,7 +8,16 @@ from turbohtml import Element
 
 from searchport.pages.formats.html.boxes import Box, measure
 from searchport.pages.formats.html.threads import remove_comments, tidy_posts
-from searchport.pages.formats.html.tree import HEADINGS, LITTLE_TEXT, MAIN, class_words, has_elements, size, word_set
+from searchport.pages.formats.html.tree import (
+    CONTROLS,
+    HEADINGS,
+    LITTLE_TEXT,
+    MAIN,
+    class_words,
+    has_elements,
+    size,
+    word_set,
+)
 from searchport.pages.formats.html.trimming import Trimmings
 
 # What could be trimmed from a larger page is a small part of it, and not worth the time.
@@ -88,7 +97,19 @@ def _is_running_text(box: Box) -> bool:
     """What a document puts directly among its sections, and a site's layout does not."""
     if box.tag in ("pre", "h2", "h3", "dl") or box.element.select_one("pre, [itemprop=text]"):
         return True
-    return box.tag in ("p", "table") and box.prose > _PARAGRAPH
+    if box.tag in ("p", "table"):
+        return box.prose > _PARAGRAPH
+    return _is_anchored_section(box)
+
+
+def _is_anchored_section(box: Box) -> bool:
+    """A document gives its sections anchors, so that a table of contents can point at them."""
+    opening = box.first_leaf()
+    if opening.tag not in ("h2", "h3") or box.is_mostly_links or box.element.select_one(CONTROLS):
+        return False
+    if box.element.matches(":is(section, [class^=sect])[id]"):
+        return True
+    return opening.element.matches("[id], :has(> a[id], > a[name])")
 
 
 def _is_peer(box: Box, other: Box) -> bool:
@@ -126,6 +147,8 @@ def _remove_beside(inner: Box, box: Box, trimmings: Trimmings) -> None:
         if child is inner:
             title_may_follow = False
             in_introduction = False
+        elif child.tag == "h1":
+            in_introduction = title_may_follow
         elif title_may_follow and _has_title(child):
             in_introduction = True
             _remove_above_title(child, trimmings)

@@ -3,6 +3,7 @@
 from turbohtml import Element
 
 from searchport.pages.formats.html.tree import (
+    CONTROLS,
     HEADINGS,
     LITTLE_TEXT,
     MAIN,
@@ -10,6 +11,7 @@ from searchport.pages.formats.html.tree import (
     link_size,
     name_words,
     named,
+    names_of,
     node_after,
     node_before,
     size,
@@ -36,12 +38,11 @@ _LINK_BOX_WORDS = word_set(
 _FURNITURE_WORDS = _PANEL_WORDS | _LINK_BOX_WORDS
 _SECTION_WORDS = word_set("section sect refsect chapter subsection level")
 _RUNNING_TEXT = f"p, pre, ul, ol, dl, blockquote, .paragraph, .para, {HEADINGS}"
-_CONTROLS = "form, button, [role=button], a:is([class*=btn], [class*=button])"
+_BOX_TAGS = ("div", "ul", "ol", "section", "form", "table", "nav", "aside", "header", "footer")
 
 
 def drop_furniture(body: Element, trimmings: Trimmings) -> None:
     """Names mislead, so whatever may be content is checked before it goes."""
-    body.remove("form label:not(:has(p))")
     for popup in body.select(f":is({_POPUPS}):not(:is({_POPUPS}) *, :has({MAIN}))"):
         trimmings.remove(popup)
 
@@ -52,7 +53,7 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
     for element in body.select(f":is(div, ul, ol, section, form, table):is([class], [id]), {_LANDMARKS}"):
         if element in gone:
             continue
-        words = class_words(element.attr("class")) | class_words(element.attr("id"))
+        words = class_words(names_of(element))
         is_landmark = element in landmarks
         if not is_landmark and words.isdisjoint(_FURNITURE_WORDS):
             continue
@@ -61,7 +62,7 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
         is_outside_main = has_main and element.closest(MAIN) is None and element.select_one("h1") is None
         surely = is_landmark or not words.isdisjoint(_PANEL_WORDS)
         if is_outside_main or _is_furniture(element, most, surely=surely):
-            gone.update(element.iter_elements())
+            gone.update(element.iter_elements(_BOX_TAGS))
             trimmings.remove(element)
 
 
@@ -71,14 +72,15 @@ def _is_furniture(element: Element, most: float, *, surely: bool) -> bool:
     amount = size(element)
     linked = link_size(element)
     if amount >= most:
-        return linked > 0.8 * amount
+        # A manual's front page has little but its table of contents.
+        return linked > 0.8 * amount and "toc" not in class_words(names_of(element))
     if _is_section(element):
         return False
     if linked > 0.3 * amount:
         return True
     if not surely:
         return False
-    is_plain_text = element.select_one(_CONTROLS) is None
+    is_plain_text = element.select_one(CONTROLS) is None
     return not (is_plain_text and (_is_named_for_its_heading(element) or _is_inset(element)))
 
 
@@ -86,20 +88,22 @@ def _is_section(element: Element) -> bool:
     """A manual's section has an id made from its heading, which may well be "Cookies" or "Navigation"."""
     classes = class_words(element.attr("class"))
     is_marked_up_so = not classes.isdisjoint(_SECTION_WORDS) or (element.tag == "section" and not classes)
-    return is_marked_up_so and classes.isdisjoint(_FURNITURE_WORDS) and _is_named_for_its_heading(element)
+    if not is_marked_up_so or not classes.isdisjoint(_FURNITURE_WORDS):
+        return False
+    is_bare_section = element.matches(f"section:has(> :is({HEADINGS})):not(:has({CONTROLS}, a))")
+    return is_bare_section or _is_named_for_its_heading(element)
 
 
 def _is_named_for_its_heading(element: Element) -> bool:
     heading = element.select_one(HEADINGS)
-    if heading is None or not element.text.lstrip().startswith(heading.text.strip()):
-        return False
-    if not class_words(element.attr("class")).isdisjoint(_FURNITURE_WORDS):
+    if heading is None or not class_words(element.attr("class")).isdisjoint(_FURNITURE_WORDS):
         return False
     return not name_words(heading.text[:200]).isdisjoint(class_words(element.attr("id")))
 
 
 def _is_inset(element: Element) -> bool:
     """A box of prose between two paragraphs of the text, such as a book's sidebar."""
-    neighbours = (node_before(element), node_after(element))
-    in_running_text = all(isinstance(node, Element) and node.matches(_RUNNING_TEXT) for node in neighbours)
-    return in_running_text and size(element) >= LITTLE_TEXT // 5
+    before, after = node_before(element), node_after(element)
+    if not isinstance(before, Element) or not isinstance(after, Element) or size(element) < LITTLE_TEXT // 5:
+        return False
+    return before.matches(_RUNNING_TEXT) and after.matches(f"{_RUNNING_TEXT}, section, .section")

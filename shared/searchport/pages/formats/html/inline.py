@@ -35,6 +35,13 @@ class Inline:
     def close(self) -> None:
         self._apply(self._spans.pop())
 
+    def trim_end(self) -> None:
+        floor = self._spans[-1].start if self._spans else 0
+        while len(self.pieces) > floor and not self.pieces[-1].strip():
+            self.pieces.pop()
+        if len(self.pieces) > floor:
+            self.pieces[-1] = self.pieces[-1].rstrip()
+
     def take(self) -> str:
         """The line so far, which is then forgotten."""
         for span in reversed(self._spans):

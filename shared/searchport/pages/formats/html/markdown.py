@@ -92,6 +92,8 @@ class _Writer:
         return bool(line)
 
     def _write_text(self, text: str) -> None:
+        if not self._inline.pieces and text.isspace():
+            return
         if "](" in text and not self._in_code:
             text = text.replace("](", "]\\(")  # text that only looks like a link
         self._inline.pieces.append(text)
@@ -132,24 +134,19 @@ class _Writer:
         """A list or a table inside a cell keeps its items apart with semicolons, and its cells with commas."""
         if element.tag == "pre":
             self._code_span(element)
-        elif element.tag in ("ul", "ol", "tbody", "table", "tr") and element.select_one("li, tr, td, th"):
+        elif element.tag in ("ul", "ol", "table", "thead", "tbody", "tr"):
             separator = ", " if element.tag == "tr" else "; "
             for number, part in enumerate(filter(has_text, element)):
                 if number:
                     self._inline.pieces.append(separator)
-                self._inline.open(str.strip)
-                self.write_nodes(part if isinstance(part, Element) else [part])
-                self._inline.close()
-                self._inline.pieces[-1] = self._inline.pieces[-1].rstrip()
+                self.write_nodes([part])
+                self._inline.trim_end()
         else:
             self.write_nodes(element)
 
     # Inline elements
 
     def _span(self, element: Element, mark: inline.Mark, *, repeats: bool = True) -> None:
-        if self._in_code:
-            self.write_nodes(element)
-            return
         self._inline.open(mark, repeats=repeats)
         self.write_nodes(element)
         self._inline.close()
@@ -159,7 +156,7 @@ class _Writer:
 
     def _link(self, element: Element) -> None:
         url = element.attr("href")
-        if url:
+        if url and not self._in_code:
             self._span(element, partial(inline.link, url), repeats=False)
         else:
             self.write_nodes(element)
@@ -202,6 +199,8 @@ class _Writer:
     def _listing(self, element: Element) -> None:
         for named in element.select("[id], a[name]"):
             self._note_anchors(named)
+        for index in reversed(element.select("sup, sub")):
+            index.text = _MARKS[index.tag](index.text) if has_text(index) else index.text
         text = safe(element.text).replace("\xa0", " ").rstrip()
         if not text:
             return

@@ -6,11 +6,21 @@ from itertools import chain, islice
 from typing import Any
 
 from turbohtml import Document as Tree
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from searchport.pages.document import Metadata
 from searchport.pages.formats.html.dates import iso_date
-from searchport.pages.formats.html.structured import JsonObject, as_list, text_of, type_of
+from searchport.pages.formats.html.offers import offered_price, tagged_price
+from searchport.pages.formats.html.structured import (
+    JsonObject,
+    MetaTags,
+    as_list,
+    meta_tags,
+    tagged,
+    text_of,
+    type_of,
+    values,
+)
 from searchport.pages.formats.html.tree import named, names_of, nearest_ancestors
 from searchport.util.text import clip, one_line
 
@@ -38,9 +48,14 @@ _AUTHORS = (
 _UPDATED = re.compile(r"updat|modif|edited|revised|reviewed", re.IGNORECASE)
 _FIRST_PUBLISHED = re.compile(r"publish|posted|created", re.IGNORECASE)
 _BY = re.compile(r"(?:(?:written|posted|words|story|published|article) )?by\b:? *|authors?\b:? *", re.IGNORECASE)
+_BYLINE = re.compile(r"\s*+(?:Written |Posted |Words )?[Bb]y\b")
+_PERSONS = re.compile(r"[A-Z][\w.'’-]*+(?:,? (?:[A-Z][\w.'’-]*+|and|&|de|van|von)){1,7}")
 _AFTER_NAME = re.compile(r" [|•·»–—-] | (?:on|in) |\b(?:published|updated|posted|last updated)\b", re.IGNORECASE)
-_NOT_A_NAME = re.compile(r"https?:|www\.|/|\d{4}|^\W*$|^(?:about|view|more|see|all|follow|read|meet)\b", re.I)
-_AMOUNT = re.compile(r"[^\w\s]?\d[\d.,]{0,15}")
+_NOT_A_NAME = re.compile(
+    r"https?:|www\.|/|\d{4}|^\W*$"
+    r"|^(?:about|view|more|see|all|follow|read|meet|undefined|null)\b",
+    re.I,
+)
 _MOST_CANDIDATES = 40
 _MOST_AUTHORS = 5
 _LONGEST_NAME = 60
@@ -50,12 +65,12 @@ _LONGEST_DESCRIPTION = 300
 
 def read_metadata(tree: Tree, items: list[JsonObject]) -> Metadata:
     """`items` is the page's JSON-LD. Call this before the tree is repaired, which removes <meta> tags."""
-    tags = _meta_tags(tree)
+    tags = meta_tags(tree)
     works = [item for item in items if not _NOT_THE_PAGE.search(type_of(item))]
     works.sort(key=lambda item: not _WORK.search(type_of(item)))
 
-    published = _first_date(chain(_values(works, "datePublished", "dateCreated"), _tagged(tags, _PUBLISHED_TAGS)))
-    modified = _first_date(chain(_values(works, "dateModified"), _tagged(tags, _MODIFIED_TAGS)))
+    published = _first_date(chain(values(works, "datePublished", "dateCreated"), tagged(tags, _PUBLISHED_TAGS)))
+    modified = _first_date(chain(values(works, "dateModified"), tagged(tags, _MODIFIED_TAGS)))
     if not published:
         shown_published, shown_modified = _shown_dates(tree)
         published = shown_published
@@ -64,27 +79,10 @@ def read_metadata(tree: Tree, items: list[JsonObject]) -> Metadata:
     return Metadata(
         published=published,
         modified=modified,
-        author=_declared_authors(works, items) or _tagged_authors(tags) or _shown_author(tree),
-        price=_offered_price(works) or _tagged_price(tree, tags),
-        description=clip(one_line(next(_tagged(tags, _DESCRIPTION_TAGS), "")), _LONGEST_DESCRIPTION),
+        author=_declared_authors(works, items) or _tagged_authors(tags) or _shown_author(tree) or _written_byline(tree),
+        price=offered_price(works) or tagged_price(tree, tags),
+        description=clip(one_line(next(tagged(tags, _DESCRIPTION_TAGS), "")), _LONGEST_DESCRIPTION),
     )
-
-
-def _meta_tags(tree: Tree) -> dict[str, list[str]]:
-    tags: dict[str, list[str]] = {}
-    for meta in tree.select("meta[content]:not(body [itemprop])"):
-        name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or meta.attr("http-equiv") or ""
-        if content := (meta.attr("content") or "").strip():
-            tags.setdefault(name.lower(), []).append(content)
-    return tags
-
-
-def _tagged(tags: dict[str, list[str]], names: str) -> Iterator[str]:
-    return (content for name in names.split() for content in tags.get(name, ()))
-
-
-def _values(items: list[JsonObject], *keys: str) -> Iterator[str]:
-    return (text_of(item[key]) for key in keys for item in items if key in item)
 
 
 def _first_date(texts: Iterable[str]) -> str:
@@ -159,7 +157,7 @@ def _declared_authors(works: list[JsonObject], items: list[JsonObject]) -> str:
     return next(filter(None, lists), "")
 
 
-def _tagged_authors(tags: dict[str, list[str]]) -> str:
+def _tagged_authors(tags: MetaTags) -> str:
     return next(filter(None, (_listed(tags.get(name, ())) for name in _AUTHOR_TAGS.split())), "")
 
 
@@ -167,54 +165,29 @@ def _shown_author(tree: Tree) -> str:
     for element in _near_the_title(tree, _AUTHORS):
         if _is_in_teaser(element) or element.closest("[itemprop=review], [class*=testimonial i], blockquote"):
             continue
+        if "authorized" in names_of(element).lower():
+            continue
         inner = element.select_one("[itemprop=name], [class*=name i]") or element.select_one("a:not(:has(img))")
         holder = inner or element
-        if name := _name(holder.attr("content") or holder.text):
+        if name := _name(holder.attr("content") or _first_line(holder)):
             return name
     return ""
 
 
-def _offered_price(works: list[JsonObject]) -> str:
-    """The price of the one thing that the page offers. A page of many products has no price of its own."""
-    offered = [work for work in works if "offers" in work]
-    is_one_product = any("ProductGroup" in type_of(work) for work in works)
-    if not is_one_product and len({text_of(work.get("name")) for work in offered}) != 1:
+def _first_line(element: Element) -> str:
+    lines = (line.strip() for line in element.to_text().splitlines())
+    return next((line for line in lines if line and not _BY.fullmatch(line)), "")
+
+
+def _written_byline(tree: Tree) -> str:
+    """A short line just below the title that starts with "By"."""
+    title = tree.select_one("h1")
+    if title is None:
         return ""
-    offers = [offer for work in offered for offer in as_list(work["offers"]) if isinstance(offer, dict)]
-    amounts: dict[float, str] = {}
-    currency = ""
-    for offer in offers:
-        details = next(iter(as_list(offer.get("priceSpecification"))), None)
-        source = offer if "price" in offer or "lowPrice" in offer or not isinstance(details, dict) else details
-        own_currency = text_of(source.get("priceCurrency"))
-        currency = currency or own_currency
-        if own_currency not in ("", currency):
-            continue
-        for amount in _values([source], "price", "lowPrice", "highPrice"):
-            if _AMOUNT.fullmatch(amount):
-                amounts[_magnitude(amount)] = amount
-    amounts.pop(0, None)  # stands for "ask us" more often than for "free"
-    if not amounts:
-        return ""
-    ends = dict.fromkeys((amounts[min(amounts)], amounts[max(amounts)]))
-    return _priced(" to ".join(ends), currency)
-
-
-def _magnitude(amount: str) -> float:
-    digits = re.search(r"\d+(?:\.\d+)?", amount.replace(",", ""))
-    return float(digits[0]) if digits else 0
-
-
-def _tagged_price(tree: Tree, tags: dict[str, list[str]]) -> str:
-    amount = next(_tagged(tags, "product:price:amount og:price:amount"), "")
-    currency = next(_tagged(tags, "product:price:currency og:price:currency"), "")
-    if not amount:
-        amounts = {one_line(each.attr("content") or each.text) for each in tree.select("[itemprop=price]")[:20]}
-        unit = tree.select_one("[itemprop=priceCurrency]")
-        amount = amounts.pop() if len(amounts) == 1 else ""
-        currency = (unit.attr("content") or unit.text) if unit else ""
-    return _priced(amount, currency) if _AMOUNT.fullmatch(amount) and _magnitude(amount) else ""
-
-
-def _priced(amount: str, currency: str) -> str:
-    return one_line(f"{amount} {currency.strip()[:5]}")
+    for node in islice(title.following, 3 * _MOST_CANDIDATES):
+        if isinstance(node, Text) and _BYLINE.match(node.data) and node.parent is not None:
+            line = one_line(node.parent.text[:1000])
+            name = _name(line) if _BY.match(line) else ""
+            if _PERSONS.fullmatch(name):
+                return name
+    return ""

@@ -18,7 +18,7 @@ _TALL = "/".join("*" * 8)
 # In HTML these elements ignore the slash of `<script/>`, and take the rest of the page as their own text.
 _RAW_TEXT_TAGS = "script|style|title|textarea|iframe|noscript|noframes|template|select|object|video|audio|canvas"
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'/]++|"[^<"]*+"|'[^<']*+'|/(?!>))*+)?"""
-_SELF_CLOSED_RAW_TEXT = re.compile(rf"<({_RAW_TEXT_TAGS})({_ATTRIBUTES})/>(?!\s*+</\1)", re.IGNORECASE)
+_SELF_CLOSED_RAW_TEXT = re.compile(rf"<({_RAW_TEXT_TAGS})({_ATTRIBUTES})/>(?!\s*+</\1)")
 _SELF_CLOSED_IN_XHTML = re.compile(rf"<(a|span|div|p|i|b|em|code|pre|sup|sub|del|h[1-6])({_ATTRIBUTES})/>")
 _XHTML = re.compile(r"<\?xml|xmlns=.http://www\.w3\.org/1999/xhtml")
 
@@ -40,8 +40,11 @@ def parse_page(html: str) -> tuple[Tree, Element]:
 
 
 def _close_empty_elements(html: str) -> str:
-    html = _SELF_CLOSED_RAW_TEXT.sub(r"<\1\2></\1>", html)
-    if _XHTML.search(html, 0, 1000):
+    is_xhtml = _XHTML.search(html, 0, 1000) is not None
+    # No site could keep such a tag in a page that browsers read as HTML, so the rest of one is not searched.
+    if is_xhtml or _SELF_CLOSED_RAW_TEXT.search(html, 0, 20_000):
+        html = _SELF_CLOSED_RAW_TEXT.sub(r"<\1\2></\1>", html)
+    if is_xhtml:
         html = _SELF_CLOSED_IN_XHTML.sub(r"<\1\2></\1>", html)
     return html
 

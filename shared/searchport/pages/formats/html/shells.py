@@ -14,7 +14,7 @@ from searchport.pages.formats.html.tree import LITTLE_TEXT, has_elements, size, 
 
 _MUCH_MARKUP = 5000
 # A page with more text or more elements than this is no stand-in, and is not examined.
-_MOST_TEXT = 40 * LITTLE_TEXT
+_MOST_TEXT = 20 * LITTLE_TEXT
 _MOST_ELEMENTS = 5000
 _SCRIPTS = "script:not([type*=json i]), iframe, frame"
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [aria-busy=true]"

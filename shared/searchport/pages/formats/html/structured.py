@@ -1,4 +1,4 @@
-"""The data that a page carries for programs: JSON-LD, and the state of its JavaScript app."""
+"""The data that a page carries for programs: JSON-LD, <meta> tags, and the state of its JavaScript app."""
 
 import html
 import json
@@ -9,6 +9,8 @@ from typing import Any
 from turbohtml import Document as Tree
 
 JsonObject = dict[str, Any]
+# The contents of the <meta> tags, by name in lower case.
+MetaTags = dict[str, list[str]]
 
 _LONGEST_JSON = 3_000_000
 _MOST_OBJECTS = 20_000
@@ -63,3 +65,20 @@ def text_of(value: Any) -> str:
 def as_list(value: Any) -> list[Any]:
     """JSON-LD writes a list of one as the item itself."""
     return value if isinstance(value, list) else [value]
+
+
+def meta_tags(tree: Tree) -> MetaTags:
+    tags: MetaTags = {}
+    for meta in tree.select("meta[content]:not(body [itemprop])"):
+        name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or meta.attr("http-equiv") or ""
+        if content := (meta.attr("content") or "").strip():
+            tags.setdefault(name.lower(), []).append(content)
+    return tags
+
+
+def tagged(tags: MetaTags, names: str) -> Iterator[str]:
+    return (content for name in names.split() for content in tags.get(name, ()))
+
+
+def values(items: list[JsonObject], *keys: str) -> Iterator[str]:
+    return (text_of(item[key]) for key in keys for item in items if key in item)

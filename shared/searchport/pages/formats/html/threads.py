@@ -6,7 +6,7 @@ from turbohtml import Document as Tree
 from turbohtml import Element
 
 from searchport.pages.formats.html.structured import JsonObject, type_of
-from searchport.pages.formats.html.tree import HEADINGS, LITTLE_TEXT, class_words, named, size, word_set
+from searchport.pages.formats.html.tree import HEADINGS, LITTLE_TEXT, class_words, named, names_of, size, word_set
 from searchport.pages.formats.html.trimming import Trimmings
 
 _THREAD_TYPE = re.compile(r"DiscussionForumPosting|QAPage|SocialMediaPosting")
@@ -43,7 +43,7 @@ def remove_comments(region: Element, trimmings: Trimmings) -> None:
     """Removes readers' comments from under an article. Under a short post they are what the page is for."""
     whole = size(region)
     for element in region.select(_COMMENT_BOXES):
-        words = class_words(element.attr("class")) | class_words(element.attr("id"))
+        words = class_words(names_of(element))
         if words.isdisjoint(_COMMENT_WORDS) or region not in element.ancestors or _is_section_on_comments(element):
             continue
         whole -= size(element)

@@ -28,6 +28,7 @@ KEEP = "data-searchport-keep"
 # An element with this attribute was hidden, and is shown because the page has little else.
 REVEALED = "data-searchport-revealed"
 
+CONTROLS = "form, button, [role=button], a:is([class*=btn], [class*=button])"
 SCREEN_READER_ONLY = (
     ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only, .show-for-sr, "
     "[class*=offscreen i], [class*=VisuallyHidden]"

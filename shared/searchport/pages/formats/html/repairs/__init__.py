@@ -20,6 +20,7 @@ from searchport.pages.formats.html.repairs import (
     styles,
     tables,
     tabs,
+    visibility,
 )
 
 REPAIRS: tuple[Callable[[Element], None], ...] = (
@@ -34,6 +35,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     maths.write_tex_attributes,
     maths.write_formula_images,
     icons.write_checkboxes,
+    icons.write_task_states,
     icons.write_emoji_images,
     icons.name_icons_in_cells,
     icons.name_ticks_in_lists,
@@ -46,13 +48,16 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     code.remove_line_numbers,
     code.break_lines,
     # What a visitor can open is shown first, so that only text which nobody can reach counts as hidden.
+    visibility.flag_hidden,
     tabs.label_linked_panels,
     tabs.label_panels_in_order,
     tabs.label_titled_panels,
     hidden.open_collapsed_panels,
     hidden.settle_hidden_text,
     # Note marks come before prices and spacing, which would take them for cents or for a field of their own.
+    maths.mark_styled_indices,
     footnotes.bracket_note_marks,
+    footnotes.bracket_note_buttons,
     footnotes.keep_notes,
     footnotes.set_off_sidenotes,
     prices.join_cents,

@@ -19,6 +19,7 @@ from searchport.pages.formats.html.tree import (
 )
 
 _ONLY_NUMBERS = re.compile(r"[\s\d.:|]*+")
+_NUMBER = re.compile(r" *+[0-9]{1,6} *+")
 _CODE_NAME = re.compile(r"highlight|hljs|gutter|lineno|line-?num|blob-|chroma|syntax|(?<![a-z])code|language-", re.I)
 _LINE_NUMBERS = (
     f".ln, .lnt, .lnr, .gl, .select-none, [aria-hidden=true], [style*=user-select i], "
@@ -98,6 +99,8 @@ def _is_listing(element: Element) -> bool:
     keeps_lines = white_space.startswith("pre") or "whitespace-pre" in classes
     if element.tag != "code":
         is_code = "mono" in style.get("font-family", "") + classes or _CODE_NAME.search(classes)
+        if white_space == "pre" and element.tag == "div":
+            return True
         return keeps_lines and bool(is_code or element.select_one(":scope > code:only-child"))
     parent = parent_element(element)
     stands_alone = node_before(element) is None and node_after(element) is None
@@ -129,13 +132,20 @@ def remove_line_numbers(body: Element) -> None:
 
 def _counting_first_tokens(listing: Element) -> list[Element]:
     """Numbers with no telling name still count up by one, and have the code glued to them."""
-    tokens = listing.select(":is(pre, code) > :is(span, div) > span:first-child")
-    numbers = [token.text.strip() for token in tokens[:1000]]
-    if len(tokens) < 2 or not all(number.isdecimal() and len(number) < 7 for number in numbers):
+    if not listing.text.lstrip()[:1].isdecimal():
         return []
-    counts_up = all(int(second) == int(first) + 1 for first, second in pairwise(numbers))
+    tokens = [span for span in listing.iter_elements("span") if _NUMBER.fullmatch(span.text) and _starts_line(span)]
+    counts_up = all(int(second.text) == int(first.text) + 1 for first, second in pairwise(tokens))
     is_glued = any(token.next_sibling is not None and token.next_sibling.text[:1].isalpha() for token in tokens)
-    return [token for token in tokens if token.text.strip().isdecimal()] if counts_up and is_glued else []
+    return tokens if len(tokens) > 1 and counts_up and is_glued else []
+
+
+def _starts_line(token: Element) -> bool:
+    before = token.previous_sibling
+    if before is not None:
+        return before.text.endswith("\n")
+    holder = parent_element(token)
+    return holder is not None and holder.matches("pre, code, pre > *, code > *")
 
 
 def break_lines(body: Element) -> None:

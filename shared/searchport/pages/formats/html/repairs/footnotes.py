@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element, Text
 
-from searchport.pages.formats.html.tree import KEEP, by_id, named, names_of, parent_element
+from searchport.pages.formats.html.tree import HEADINGS, KEEP, by_id, named, names_of, parent_element, size
 
 _MARK = re.compile(r"[\[(]?\s*+(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})\s*+[\])]?")
 _NOTE_NAME = re.compile(r"(?<![a-z])(?:fn|ftn|edn|ftnt|cite|ref|bib)|note", re.IGNORECASE)
@@ -14,12 +14,15 @@ _NOTES = (
     "[role=doc-endnotes], [role=doc-footnote], [role=doc-endnote], [role=doc-bibliography], [data-footnotes], "
     f":is(footer, aside, section, div, ol, ul):is({named('footnote endnote')})"
 )
+_LONGEST_NOTE = 2000
 _SIDENOTES = "span:is(.sidenote, .marginnote, .footnote, .side-note, .inline-footnote)"
 
 
 def bracket_note_marks(body: Element) -> None:
     """`480<a href="#note-1">1</a>` becomes `480[1]`, and the note that it points to is kept."""
-    body.remove(_BACK_LINKS)
+    for back_link in body.select(_BACK_LINKS):
+        if back_link.closest(HEADINGS) is None and size(back_link) < 30:  # a heading may link back to the contents
+            back_link.extract()
     targets = []
     for link in body.select("a[href*='#']:not(pre *), a[role=doc-noteref]"):
         text = link.text.strip()
@@ -32,10 +35,19 @@ def bracket_note_marks(body: Element) -> None:
             targets.append(target)
     if targets:
         elements = by_id(body)
-        for note in filter(None, map(elements.get, targets)):
-            # A mark and its note point at each other, and only the note is to be kept for that reason.
-            if note.tag not in ("a", "sup") and len(note) < 50:
+        elements.update((anchor.attr("name") or "", anchor) for anchor in body.select("a[name]"))
+        for target in filter(None, map(elements.get, dict.fromkeys(targets))):
+            note = target.closest("li, p, div, aside, dd")
+            if note is not None and len(note) < 50 and size(note) < _LONGEST_NOTE:
                 note.attrs[KEEP] = ""
+
+
+def bracket_note_buttons(body: Element) -> None:
+    """A mark that opens its note in a pop-up is no link."""
+    for button in body.select(":is(button, span, label):is([class*=footnote i], [role=doc-noteref])"):
+        if mark := _MARK.fullmatch(button.text.strip()):
+            button.tag = "span"
+            button.text = f"[{mark[1]}]"
 
 
 def _is_note_mark(link: Element, target: str) -> bool:
@@ -43,6 +55,8 @@ def _is_note_mark(link: Element, target: str) -> bool:
     if (parent is not None and parent.tag == "sup") or link.select_one("sup"):
         return True
     before = link.previous_sibling
+    if before is None and parent is not None and parent.tag == "span":
+        before = parent.previous_sibling
     is_glued = isinstance(before, Text) and bool(before.data[-1:].strip())
     if is_glued and isinstance(before, Text) and before.data[-1] in "[(":
         return False

@@ -5,15 +5,17 @@ from copy import copy
 
 from turbohtml import Element, Text
 
-from searchport.pages.formats.html.tree import SCREEN_READER_ONLY, has_text, name_words, node_before, parent_element
+from searchport.pages.formats.html.tree import SCREEN_READER_ONLY, name_words, node_before, parent_element, word_set
 
 _ICONS = f"svg, img, i, [role=img], [aria-label], [title], span[class]:empty, div[class]:empty, {SCREEN_READER_ONLY}"
 _LIGATURE_FONTS = "[class*=material-icons], [class*=material-symbols]"
 _NAMING_ATTRIBUTES = ("class", "href", "xlink:href", "data-icon", "data-lucide", "data-testid", "name", "src")
-_NO_WORDS = {"cross", "xmark", "times", "close", "no", "cancel", "unavailable", "excluded", "false", "minus", "dash"}
-_YES_WORDS = {"check", "checkmark", "tick", "yes", "done", "available", "included", "supported", "true"}
+_NO_WORDS = word_set("cross xmark times close no not cancel unavailable excluded false minus dash")
+_YES_WORDS = word_set("check checkmark tick yes done available included supported true")
 # A lone x is a cross only at the end of a name, since `translate-x-2` is a direction.
 _X_ICON = re.compile(r"(?:[#/]|(?:lucide|bi|icon|fa|feather|octicon|ti|ph)-)x(?:-(?:circle|lg|mark))?(?![\w-])")
+_TASK_ITEMS = "[data-checked], [aria-checked], .task, .task-list-item, .checklist-item, .todo-item"
+_TASK_LISTS = "[class*=task i], [class*=todo i], [class*=checklist i]"
 _LONGEST_LABEL = 80
 _TICK = "✓"
 _CROSS = "✗"
@@ -22,12 +24,17 @@ _CROSS = "✗"
 def write_checkboxes(body: Element) -> None:
     """A task list's boxes. Those that open a menu or a tab, or belong to a form, say nothing about the text."""
     for box in body.select(":is(li, td) input[type=checkbox i]"):
-        is_task = "disabled" in box.attrs or box.closest("[class*=task i], [class*=todo i], [class*=checklist i]")
-        if is_task or (box.closest("td") and box.closest("form") is None):
+        is_task = "disabled" in box.attrs or box.closest(_TASK_LISTS)
+        is_control = "name" in box.attrs or box.matches("form *, nav *, [id]:has(+ label)")
+        if is_task or not is_control:
             box.replace_with(Text("[x] " if "checked" in box.attrs else "[ ] "))
-    for item in body.select("li:is([data-checked], [aria-checked]):not([role^=menu], [role=option], [role=radio])"):
-        if not item.text.lstrip().startswith("["):
-            is_done = "true" in (item.attr("data-checked"), item.attr("aria-checked"))
+
+
+def write_task_states(body: Element) -> None:
+    """Editors draw the box with CSS, from an attribute or a class of the item."""
+    for item in body.select(f"li:is({_TASK_ITEMS}):not([role^=menu], [role=option])"):
+        if not item.text.lstrip().startswith(("[", "☐", "☑", "✓", "✔", "❏")):
+            is_done = item.matches("[data-checked=true], [aria-checked=true], .checked, .done, .completed, .is-checked")
             (item.select_one("p") or item).insert(0, Text("[x] " if is_done else "[ ] "))
 
 
@@ -43,7 +50,9 @@ def name_icons_in_cells(body: Element) -> None:
     for cell in body.select(f":is(td, th, [role=cell], [role=gridcell]):has({_ICONS}, {_LIGATURE_FONTS})"):
         if len(cell.text) > 10 * _LONGEST_LABEL or cell.select_one("td"):
             continue
-        if has_text(copy(cell).remove(f"svg, {SCREEN_READER_ONLY}, {_LIGATURE_FONTS}")):
+        shown = copy(cell).remove(f"svg, {SCREEN_READER_ONLY}, {_LIGATURE_FONTS}").text.strip()
+        is_lone_symbol = len(shown) == 1 and not shown.isalnum() and cell.select_one(SCREEN_READER_ONLY)
+        if shown and not is_lone_symbol:
             continue
         if label := _spoken_label(cell) or _drawn_sign(cell):
             cell.text = label
@@ -81,6 +90,6 @@ def _drawn_sign(holder: Element) -> str:
     values = (element.attr(name) or "" for element in elements for name in _NAMING_ATTRIBUTES)
     names = " ".join(value[-100:] for value in values if not value.startswith("data:")) + " " + holder.text[:30]
     words = name_words(re.sub(r"no-(?:wrap|repeat|underline|margin|border|lazy)", "", names))
-    if words & _NO_WORDS or _X_ICON.search(names) or {"not"} < words:
+    if words & _NO_WORDS or _X_ICON.search(names):
         return _CROSS
     return _TICK if words & _YES_WORDS else ""

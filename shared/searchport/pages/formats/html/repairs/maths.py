@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from turbohtml import Element
 
 from searchport.pages.formats.html.repairs.mathml import to_tex
+from searchport.pages.formats.html.repairs.styles import declared
 from searchport.pages.formats.html.tree import names_of, nearest_ancestors, node_before, with_text
 
 # Typesetters wrap a formula's source together with the glyphs or the picture that show it.
@@ -16,10 +17,14 @@ _TYPESET = (
 _WRITTEN = "data-searchport-tex"
 _TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-math", "data-formula", "data-mathml-tex")
 _FORMULA_NAME = re.compile(r"latex|(?<![a-z])(?:tex|math|maths|mathtex|equation|formula|eqn?)(?![a-z])", re.IGNORECASE)
-_FORMULA_SERVICE = re.compile(r"latex|mathtex|mimetex|/math/render/|[?&](?:tex|math|cht=tx)\b|/equation", re.IGNORECASE)
+_FORMULA_SERVICE = re.compile(
+    r"https?://latex\.[^?]*+\?|[^?]*?(?:/latex\.php\?|tex\.cgi\?|/math/render/|/equation\?tex=)", re.IGNORECASE
+)
+_MAYBE_FORMULAS = "img:is([alt]:not([alt='']), [src*=tex])"
 _TEX_COMMAND = re.compile(r"\\(?:frac|sqrt|sum|int|displaystyle|math[a-z]{2,4}|alpha|beta|pi|sigma|cdot|times|left)\b")
 _DELIMITED = re.compile(r"\$\$?(.+?)\$?\$|\\[(\[](.+)\\[)\]]|\{\\(?:display|text)style (.+)\}")
 _LONGEST_ALT = 2000
+_LONGEST_INDEX = 6
 
 
 def write_tex_scripts(body: Element) -> None:
@@ -60,23 +65,34 @@ def write_tex_attributes(body: Element) -> None:
 
 def write_formula_images(body: Element) -> None:
     """A picture of a formula has its TeX as the alternative text, or else in its address."""
-    for image in body.iter_elements("img"):
-        address = (image.attr("src") or "")[:_LONGEST_ALT]
-        source = (image.attr("alt") or "").strip()
-        is_rendered = not address.startswith("data:") and _FORMULA_SERVICE.search(address) and "?" in address
-        if not source and is_rendered and "\\" in unquote(address):
-            source = unquote(address.partition("?")[2].removeprefix("latex=").partition("&")[0])
-        if source and len(source) <= _LONGEST_ALT and (is_rendered or _is_formula_image(image, source)):
-            image.insert_before(_formula(source, display=False))
+    for image in body.select(_MAYBE_FORMULAS):
+        source = (image.attr("alt") or "").strip() or _tex_in_address(image.attr("src") or "")
+        if source and len(source) <= _LONGEST_ALT and _is_formula_image(image, source):
+            image.replace_with(_formula(source, display=False))
+
+
+def _tex_in_address(address: str) -> str:
+    if not _FORMULA_SERVICE.match(address):
+        return ""
+    return unquote(address.partition("?")[2].removeprefix("latex=").partition("&")[0])
 
 
 def _is_formula_image(image: Element, alt: str) -> bool:
     if _TEX_COMMAND.search(alt) or (alt.startswith("$") and alt.endswith("$")):
         return True
-    if _FORMULA_NAME.search(image.attr("class") or ""):
+    if image.matches(".latex, .tex, .math") or _FORMULA_SERVICE.match(image.attr("src") or ""):
         return True
-    has_operator = any(sign in alt for sign in "=^\\")
-    return has_operator and any(_FORMULA_NAME.search(names_of(each)) for each in nearest_ancestors(image, 2))
+    has_operator = any(sign in alt for sign in "=^_\\+") or len(alt) <= 2
+    holders = (image, *nearest_ancestors(image, 2))
+    return has_operator and any(_FORMULA_NAME.search(names_of(each)) for each in holders)
+
+
+def mark_styled_indices(body: Element) -> None:
+    """Word processors raise and lower text with a style in place of <sup> and <sub>."""
+    for index in body.select("span:is([style*=vertical-align i], .sup, .sub, .superscript, .subscript)"):
+        position = declared(index).get("vertical-align") or index.attr("class") or ""
+        if position.startswith(("sup", "sub")) and 0 < len(index.text.strip()) <= _LONGEST_INDEX:
+            index.tag = position[:3]
 
 
 def _outermost_typeset(math: Element) -> Element:

@@ -10,7 +10,6 @@ from searchport.pages.formats.html.tree import (
     LITTLE_TEXT,
     SCREEN_READER_ONLY,
     link_size,
-    named,
     names_of,
     nearest_ancestors,
     node_after,
@@ -34,7 +33,7 @@ _STRUCK = (
 )
 _BUY_CONTROLS = (
     "form[action*=cart i], form[action*=basket i], [itemprop=price], [itemprop=offers], [name=add-to-cart], "
-    f":is(button, a):is({named('add-to-cart addtocart add_to_cart add-to-basket add-to-bag')})"
+    "a[class*=add-to-cart], a[class*=add_to_cart], input[value^='add to' i]"
 )
 _BUY_WORDS = re.compile(r"add to (?:cart|basket|bag)|buy now|(?:in|out of) stock|sold out|pre-?order", re.IGNORECASE)
 _SHORT_PRICE = 40
@@ -43,7 +42,8 @@ _LARGEST_BUY_BOX = 5 * LITTLE_TEXT
 
 def prefer_spoken_price(body: Element) -> None:
     """A price drawn in pieces has a twin for screen readers, which is written properly."""
-    for spoken in body.select(SCREEN_READER_ONLY):
+    twins = "[aria-hidden=true] + *, :has(+ [aria-hidden=true])"
+    for spoken in body.select(f":is(span, div):is({twins}):is({SCREEN_READER_ONLY})"):
         text = spoken.text.strip()
         if len(text) > _SHORT_PRICE or not _PRICE.search(text):
             continue
@@ -84,6 +84,9 @@ def _attach_cents(cents: Element, point: str) -> None:
     if whole is None:
         return
     amount = f"{whole.text.rstrip()}{point}{cents.text.strip()}"
+    sign = node_before(whole)
+    if isinstance(sign, Element) and re.fullmatch(_CURRENCY, sign.text.strip()):
+        amount = sign.extract().text.strip() + amount.lstrip()
     if isinstance(whole, Text):
         whole.data = amount
     else:
@@ -93,9 +96,10 @@ def _attach_cents(cents: Element, point: str) -> None:
 
 def strike_old_prices(body: Element) -> None:
     """Text struck out by a style, and a short price whose name says that it no longer holds."""
-    for element in body.select(f"{_STRUCK}, [class*=price i]"):
-        is_old_price = _OLD_PRICE_NAME.search(element.attr("class") or "") and _is_one_price(element)
-        if (is_old_price or element.matches(_STRUCK)) and element.tag not in ("table", "tbody", "ul", "ol"):
+    for element in body.select(f":is({_STRUCK}):not(table, tbody, ul, ol)"):
+        _strike(element)
+    for element in body.select("[class*=price i]"):
+        if _OLD_PRICE_NAME.search(element.attr("class") or "") and _is_one_price(element):
             _strike(element)
     body.strip_tags(":is(del, s, strike) :is(del, s, strike)")
 
@@ -111,10 +115,11 @@ def _strike(element: Element) -> None:
 
 def keep_buy_box(body: Element) -> None:
     """A product's price and stock often stand in a sidebar, and are too short to look like content."""
-    for control in body.select(_BUY_CONTROLS)[:5]:
-        if control.closest("header, nav, footer") is None and _keep_priced_box(control):
+    buttons = [button for button in body.select("button")[:100] if _BUY_WORDS.search(button.text[:200])]
+    for control in body.select(_BUY_CONTROLS)[:5] + buttons[:5]:
+        if control.closest("header, nav, footer, [role=dialog]") is None and _keep_priced_box(control):
             return
-    for box in body.select(f":is(aside, {named('sidebar buy purchase')}):not(header *, nav *, footer *)")[:20]:
+    for box in body.select("aside, div[class*=sidebar], div[class*=buy]")[:20]:
         text = box.text
         is_offer = _BUY_WORDS.search(text) or box.select_one("[class*=price i]")
         if is_offer and size(box) <= _LARGEST_BUY_BOX and _PRICE.search(text) and 2 * link_size(box) < size(box):
@@ -123,10 +128,8 @@ def keep_buy_box(body: Element) -> None:
 
 
 def _keep_priced_box(control: Element) -> bool:
-    for box in nearest_ancestors(control, 4):
-        if size(box) > _LARGEST_BUY_BOX:
-            break
-        if _PRICE.search(box.text):
-            box.attrs[KEEP] = ""
-            return True
-    return False
+    small = [box for box in nearest_ancestors(control, 4) if size(box) <= _LARGEST_BUY_BOX]
+    if not small or not _PRICE.search(small[-1].text):
+        return False
+    small[-1].attrs[KEEP] = ""
+    return True

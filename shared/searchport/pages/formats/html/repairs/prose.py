@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element, Text
+from turbohtml import Comment, Element, Text
 
 from searchport.pages.formats.html.repairs.styles import declared
 from searchport.pages.formats.html.tree import HEADINGS, SCREEN_READER_ONLY, integer, parent_element
@@ -67,6 +67,8 @@ def separate_fields(body: Element) -> None:
     """Inline elements with nothing between them, which only CSS sets apart: a name and a date, a label and a value."""
     for right in body.select(f"{_FIELD}:not(pre *, code *, .sig *):is({_FIELD} + *, [class], [style], time)"):
         left = right.previous_sibling
+        if isinstance(left, Comment):
+            left = left.previous_sibling
         if isinstance(left, Element | Text) and _touch(left.text, right.text) and _are_fields(left, right):
             right.insert_before(Text(" "))
         after = right.next_sibling
@@ -99,7 +101,7 @@ def _are_fields(left: Element | Text, right: Element) -> bool:
     if _ROW_CLASS.search(parent.attr("class") or "") or declared(parent).get("display", "").endswith(("flex", "grid")):
         return len(left_text) > 1 or len(right_text) > 1
     if isinstance(left, Text):
-        return right.tag == "time" or (left_text[-1:].islower() and right_text[:1].isupper() and parent.tag != "p")
+        return right.tag == "time"
     if _is_box(left) or "time" in (left.tag, right.tag) or {left.tag, right.tag} & {"del", "s"}:
         return True
     if left.tag == right.tag == "a":

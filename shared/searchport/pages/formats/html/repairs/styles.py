@@ -14,7 +14,8 @@ _RULE = re.compile(r"(?:\A|(?<=\}))([^{}]*+)\{([^{}]*+)\}")
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z][a-z0-9]*+)?([.#][A-Za-z_][\w-]*+)", re.ASCII)
 _NAME = re.compile(r"[.#][A-Za-z_][\w-]*+")
 _MEANINGFUL = re.compile(
-    r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|font-size\s*+:\s*+0(?![.\d])|-\d{4}|line-through|white-space\s*+:\s*+pre"
+    r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|font-size\s*+:\s*+0(?![.\d])|-\d{4}"
+    r"|line-through|white-space\s*+:\s*+pre|(?:lower|upper)-(?:alpha|latin|roman)|vertical-align\s*+:\s*+su"
 )
 
 
@@ -44,6 +45,9 @@ def inline_simple_rules(body: Element) -> None:
 
 def declared(element: Element) -> dict[str, str]:
     """The element's inline style by property, in lower case and without spaces."""
-    style = "".join((element.attr("style") or "").lower().replace("!important", "").split())
-    pairs = (declaration.partition(":") for declaration in style.split(";"))
+    style = element.attr("style")
+    if not style:
+        return {}
+    compact = "".join(style.lower().replace("!important", "").split())
+    pairs = [declaration.partition(":") for declaration in compact.split(";")]
     return {name: value for name, _, value in pairs}

@@ -58,7 +58,8 @@ def label_panels_in_order(body: Element) -> None:
 
 def label_titled_panels(body: Element) -> None:
     """The panel carries its own label in an attribute, from which a script builds the row of tabs."""
-    for panel in body.select(f":is({_PANELS}, .tab, .tab-item):not([{_LABELLED}], a, button, li)"):
+    titled = ", ".join(f"[{name}]" for name in _TITLES)
+    for panel in body.select(f":is(div, section):is({titled}):is({_PANELS}, .tab, .tab-item):not([{_LABELLED}])"):
         title = next(filter(None, map(panel.attr, _TITLES)), "")
         if title and has_text(panel):
             _label(panel, title)
@@ -83,8 +84,9 @@ def _panels_after(bar: Element, count: int) -> list[Element]:
             inside = child_elements(inside[0])
         if len(inside) == count:
             return inside
-        if start == bar and len(following) == count and all(each.tag in ("div", "section") for each in following):
-            return following
+        alike = [each for each in following if each.tag == following[0].tag and each.tag in ("div", "section")]
+        if start == bar and alike == following[:count] and len(alike) == count:
+            return alike
     return []
 
 

@@ -1,0 +1,76 @@
+"""The many ways to hide an element, all reduced to its `hidden` attribute."""
+
+import re
+
+from turbohtml import Element
+
+from searchport.pages.formats.html.repairs.styles import declared
+from searchport.pages.formats.html.tree import names_of
+
+# Hidden on a phone, but shown on a wider screen.
+_SHOWN_WHEN_WIDE = re.compile(
+    r"(?:sm|md|lg|xl):(?:block|flex|grid|inline|table|contents|visible)|\bd-(?:sm|md|lg|xl)-(?!none)"
+)
+_HIDING_HINT = re.compile(r"none|hidden|collapse|transparent|opacity|font|-\d{3}|clip|scale|background|rgba")
+_ZERO = re.compile(r"0*+\.?0*+(?:[a-z]{0,3}|%)")
+_TINY = re.compile(r"(?:0|0?\.\d+|1)(?:px|pt)|0?\.0\d*(?:r?em)?|0(?:[a-z]{0,3}|%)")
+_FAR_OFF = re.compile(r"-(?:\d{4,}|999)(?:\.\d+)?(?:px|pt)|-\d{3,}(?:r?em|vw|vh)")
+_OFFSETS = ("left", "top", "right", "text-indent", "margin-left", "margin-top")
+_COLOURS = {"white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff", "black": "#000", "#000000": "#000"}
+
+
+def flag_hidden(body: Element) -> None:
+    for element in body.select("noscript, dialog:not([open])"):
+        element.attrs["hidden"] = ""
+    for element in body.select(".hidden, .d-none, .is-hidden, .hide, .invisible"):
+        if not _SHOWN_WHEN_WIDE.search(element.attr("class") or ""):
+            element.attrs["hidden"] = ""
+    for element in body.select("[style]"):
+        if _HIDING_HINT.search((element.attr("style") or "").lower()) and _is_hidden_by_style(element):
+            element.attrs["hidden"] = ""
+
+
+def _is_hidden_by_style(element: Element) -> bool:
+    style = declared(element)
+    if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
+        return True
+    if any(_FAR_OFF.fullmatch(style.get(side, "")) for side in _OFFSETS):
+        return True
+    if style.get("clip", "").startswith(("rect(0", "rect(1px")) or style.get("clip-path") in (
+        "inset(50%)",
+        "inset(100%)",
+    ):
+        return True
+    if style.get("overflow") == "hidden" and _has_no_room(style):
+        return True
+    return _is_too_small(element, style) or _is_see_through(element, style)
+
+
+def _has_no_room(style: dict[str, str]) -> bool:
+    is_padded = any(name.startswith("padding") for name in style)  # the old way to keep a video's proportions
+    return not is_padded and any(_TINY.fullmatch(style.get(side, "")) for side in ("height", "max-height", "width"))
+
+
+def _is_too_small(element: Element, style: dict[str, str]) -> bool:
+    """Layouts also set a zero font size to close the gaps between boxes, which then set their own."""
+    if style.get("transform") == "scale(0)":
+        return True
+    font_size = style.get("font-size") or style.get("font", "").partition("/")[0]
+    return bool(_TINY.fullmatch(font_size)) and element.select_one("[class], [style*=font i]") is None
+
+
+def _is_see_through(element: Element, style: dict[str, str]) -> bool:
+    opacity = style.get("opacity")
+    if opacity and (_ZERO.fullmatch(opacity) or _TINY.fullmatch(opacity)):
+        # Text that fades in as the visitor scrolls starts out transparent.
+        is_animated = any(name.startswith(("transform", "transition", "animation", "will-change")) for name in style)
+        return not is_animated and not any(name.startswith("data-") for name in element.attrs)
+    colour = style.get("color")
+    if colour is None:
+        return False
+    if colour in ("transparent", "rgba(0,0,0,0)"):
+        return not any("background" in name for name in style) and "bg-clip-text" not in names_of(element)
+    background = style.get("background-color") or style.get("background") or ""
+    is_same = _COLOURS.get(colour, colour) == _COLOURS.get(background, background)
+    is_keyword = colour in ("inherit", "initial", "unset", "revert")
+    return is_same and not is_keyword and element.select_one("[style*=color i], [class]") is None
