@@ -29,7 +29,7 @@ LISTINGS = {
     + "</pre>",
     "numbers with no line element": "<pre>" + each('<span class="n0">{n}</span>{line}\n') + "</pre>",
     "a gutter box on each line": "<pre><code>"
-    + each('<div class="ec-line"><div class="gutter"><div class="ln">{n}</div></div><div class="code">{line}</div></div>')
+    + each('<div class="ec-line"><div class="gutter"><div class="ln">{n}</div></div><div>{line}</div></div>')
     + "</code></pre>",
     "a gutter cell": f'<table class="highlighttable"><tr><td class="linenos"><div><pre>{NUMBERS}</pre></div></td>'
     f'<td class="code"><div><pre>{CODE}</pre></div></td></tr></table>',

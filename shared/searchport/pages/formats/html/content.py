@@ -7,6 +7,7 @@ Nothing between its first and last paragraphs is judged by its looks: losing tex
 from turbohtml import Element
 
 from searchport.pages.formats.html.boxes import Box, measure
+from searchport.pages.formats.html.clutter import drop_clutter
 from searchport.pages.formats.html.threads import remove_comments, tidy_posts
 from searchport.pages.formats.html.tree import (
     CONTROLS,
@@ -26,7 +27,7 @@ _MOST_ELEMENTS = 30_000
 _LEAST_PROSE = 500
 _LEAST_PROSE_SHARE = 0.25
 # The share of the prose that makes a box the content, and its neighbours mere surroundings.
-_DOMINANT_SHARE = 0.7
+_DOMINANT_SHARE = 0.6
 _DOMINANT_SHARE_OF_ARTICLE = 0.5
 _LEAST_MAIN_SHARE = 0.3
 _PARAGRAPH = 150
@@ -49,6 +50,8 @@ def main_content(body: Element, trimmings: Trimmings, *, is_thread: bool) -> Non
         tidy_posts(region, trimmings)
     else:
         remove_comments(region, trimmings)
+
+    drop_clutter(region, trimmings)
 
     box = measure(region)
     if box.prose < max(_LEAST_PROSE, _LEAST_PROSE_SHARE * box.size):

@@ -33,7 +33,7 @@ _PANEL_WORDS = word_set(
 # These are furniture when much of their text is links.
 _LINK_BOX_WORDS = word_set(
     "nav navbar navigation menu toolbar pagination pager dropdown tags toc widget popular trending recent categories "
-    "navheader navfooter navbox actions buttons"
+    "navheader navfooter navbox actions buttons taxonomy"
 )
 _FURNITURE_WORDS = _PANEL_WORDS | _LINK_BOX_WORDS
 _SECTION_WORDS = word_set("section sect refsect chapter subsection level")

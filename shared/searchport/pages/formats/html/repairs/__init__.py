@@ -54,6 +54,8 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     tabs.label_titled_panels,
     hidden.open_collapsed_panels,
     hidden.settle_hidden_text,
+    hidden.keep_questions,
+    visibility.drop_phone_twins,
     # Note marks come before prices and spacing, which would take them for cents or for a field of their own.
     maths.mark_styled_indices,
     footnotes.bracket_note_marks,

@@ -1,11 +1,13 @@
 """Text that the page does not show at first: what a visitor can open is content, and the rest is dropped or marked."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
 from searchport.pages.formats.html.tree import (
     HIDDEN_TAG,
+    KEEP,
     LITTLE_TEXT,
     MAIN,
     REVEALED,
@@ -32,7 +34,9 @@ _PANEL_NAME = re.compile(
     re.IGNORECASE,
 )
 _OUT_OF_LAYOUT = ":not([style]), [style*=none i]"
-_POPUP = "dialog, noscript, [role=dialog], [role=menu], [role=listbox], [role=tooltip], [role=alert], .modal"
+_MOST_COMPARED = 100
+_QUESTIONS = ":is(div, section, dl):is([class*=faq i], [id*=faq i], [itemtype*=FAQPage])"
+_POPUP = "dialog, noscript, [role=dialog], [role^=menu], [role=listbox], [role=tooltip], .modal, .dropdown-menu"
 
 
 def show(element: Element) -> None:
@@ -73,6 +77,14 @@ def _is_panel(element: Element) -> bool:
     return is_pressable or is_question or is_named
 
 
+def keep_questions(body: Element) -> None:
+    """Common questions often stand after the article, or in its footer."""
+    for questions in outermost(body.select(_QUESTIONS)):
+        is_offered = questions.text.count("?") > 1 and 5 * link_size(questions) < size(questions)
+        if is_offered and questions.select_one(f"h1, nav, {MAIN}") is None:
+            questions.attrs[KEEP] = ""
+
+
 def settle_hidden_text(body: Element) -> None:
     """Drops hidden labels and marks hidden prose. An article that waits for a script to reveal it is simply shown."""
     hidden = outermost(body.select("[hidden]"))
@@ -80,12 +92,13 @@ def settle_hidden_text(body: Element) -> None:
         return
     sizes = [size(element) for element in hidden]
     visible = size(body) - sum(sizes)
+    page_text = "".join(body.text.split()) if len(hidden) < _MOST_COMPARED and max(sizes) >= LITTLE_TEXT else ""
     for element, amount in zip(hidden, sizes, strict=True):
         if _asks_for_scripts(element, amount):
             element.extract()
         elif _is_the_page(element, amount, visible):
             _reveal(element)
-        elif _is_worth_reading(element, amount):
+        elif _is_worth_reading(element, amount) and not _repeats(element, page_text):
             _mark(element)
         elif element.tag in ("td", "th") and not element.matches(_OUT_OF_LAYOUT):
             element.clear()  # an invisible cell still holds its column
@@ -110,6 +123,13 @@ def _is_worth_reading(element: Element, amount: int) -> bool:
     if element.matches("tr, pre, :has(pre)"):
         return True
     return amount >= LITTLE_TEXT and amount - link_size(element) >= LITTLE_TEXT and element.select_one("form") is None
+
+
+def _repeats(element: Element, page_text: str) -> bool:
+    """Whether most of the element's text is elsewhere on the page too, as a copy for search engines is."""
+    pieces = ["".join(text.split()) for text in islice(element.stripped_strings, 20)]
+    repeated = [piece for piece in pieces if page_text.count(piece) > pieces.count(piece)]
+    return sum(map(len, repeated)) > 0.8 * sum(map(len, pieces)) and element.select_one("pre, td") is None
 
 
 def _reveal(element: Element) -> None:

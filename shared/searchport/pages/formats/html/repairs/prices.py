@@ -72,7 +72,9 @@ def _text_before(element: Element) -> str:
 def _are_cents(element: Element, *, after_currency: bool) -> bool:
     in_price = any("price" in names_of(each).lower() for each in (element, *nearest_ancestors(element, 2)))
     if _CENTS_NAME.search(names_of(element)):
-        return after_currency or in_price or _PRICE.search((element.parent or element).text[:200]) is not None
+        after = node_after(element)
+        before_currency = after is not None and re.match(_CURRENCY, after.text.lstrip()) is not None
+        return after_currency or before_currency or in_price or _PRICE.search(element.text) is not None
     if element.tag == "sup":  # in running text it may be a power or a note's mark
         return in_price
     is_glued = not _text_before(element)[-1].isspace() and not element.text[0].isspace()

@@ -5,12 +5,17 @@ import re
 from turbohtml import Element
 
 from searchport.pages.formats.html.repairs.styles import declared
-from searchport.pages.formats.html.tree import names_of
+from searchport.pages.formats.html.tree import has_text, names_of
 
 # Hidden on a phone, but shown on a wider screen.
 _SHOWN_WHEN_WIDE = re.compile(
     r"(?:sm|md|lg|xl):(?:block|flex|grid|inline|table|contents|visible)|\bd-(?:sm|md|lg|xl)-(?!none)"
 )
+_NARROW_ONLY = (
+    "div:is([class*=':hidden'], .d-md-none, .d-lg-none, .hidden-md, .hidden-lg, [class*=mobile], [class*=desktop])"
+)
+_MOST_TWINS = 50
+_SHORTEST_TWIN = 20
 _HIDING_HINT = re.compile(r"none|hidden|collapse|transparent|opacity|font|-\d{3}|clip|scale|background|rgba")
 _ZERO = re.compile(r"0*+\.?0*+(?:[a-z]{0,3}|%)")
 _TINY = re.compile(r"(?:0|0?\.\d+|1)(?:px|pt)|0?\.0\d*(?:r?em)?|0(?:[a-z]{0,3}|%)")
@@ -28,6 +33,17 @@ def flag_hidden(body: Element) -> None:
     for element in body.select("[style]"):
         if _HIDING_HINT.search((element.attr("style") or "").lower()) and _is_hidden_by_style(element):
             element.attrs["hidden"] = ""
+
+
+def drop_phone_twins(body: Element) -> None:
+    """A layout may hold the same text twice, for wide screens and for narrow ones."""
+    twins = [element for element in body.select(_NARROW_ONLY)[:_MOST_TWINS] if has_text(element)]
+    page_text = "".join(body.text.split()) if twins else ""
+    for twin in twins:
+        text = "".join(twin.text.split())
+        if page_text.count(text) > 1 and len(text) > _SHORTEST_TWIN:
+            page_text = page_text.replace(text, "", 1)
+            twin.extract()
 
 
 def _is_hidden_by_style(element: Element) -> bool:
