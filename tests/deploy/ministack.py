@@ -3,11 +3,13 @@
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import tarfile
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from urllib.parse import urlsplit
 
 import pytest
@@ -22,6 +24,10 @@ RELEASED = "0751c8a"
 _PACKAGES = "ministack==1.5.33 aws-sam-translator"
 # MiniStack runs a function on its own `sys.executable`.
 _LAUNCHER = "import sys; sys.executable = sys.argv.pop(); from ministack.app import main; main()"
+# MiniStack checks this action against `*`, where AWS checks it against the path.
+_READ_SSM = json.dumps(
+    {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "ssm:GetParametersByPath", "Resource": "*"}]}
+)
 
 
 class Account:
@@ -46,6 +52,18 @@ class Account:
         stack = Stack(self, name)
         stack.fill_emulator_gaps()
         return stack
+
+    @cached_property
+    def operator(self):
+        """The credentials of a user who has only the policy that the deploying guide gives for the CLI."""
+        guide = (ROOT / "docs/deploying.md").read_text()
+        (documented,) = re.findall(r"```json\n(.*?)```", guide, re.DOTALL)
+        user = {"UserName": "operator"}
+        self.call("iam", "create_user", **user)
+        for name, policy in (("documented", documented), ("ssm", _READ_SSM)):
+            self.call("iam", "put_user_policy", PolicyName=name, PolicyDocument=policy, **user)
+        key = self.call("iam", "create_access_key", **user)["AccessKey"]
+        return {"AWS_ACCESS_KEY_ID": key["AccessKeyId"], "AWS_SECRET_ACCESS_KEY": key["SecretAccessKey"]}
 
 
 class Stack:
@@ -72,7 +90,7 @@ class Stack:
         return "\n".join(event["message"] for page in pages for event in page["events"])
 
     def fill_emulator_gaps(self):
-        """tests/stack/test_template.py and tests/lambdas check the route and the permission that these stand in for."""
+        """Other tests check the template's own route and permission, which these stand in for."""
         self._add_default_route()
         self._allow_reading_ssm()
 
@@ -93,12 +111,9 @@ class Stack:
         self.account.call("apigatewayv2", "create_route", RouteKey="$default", Target=target, **api)
 
     def _allow_reading_ssm(self):
-        """MiniStack checks this action against `*`, where AWS checks it against the path."""
-        statement = {"Effect": "Allow", "Action": "ssm:GetParametersByPath", "Resource": "*"}
-        policy = json.dumps({"Version": "2012-10-17", "Statement": [statement]})
         for role in ("EndpointRole", "JobRole"):
             self.account.call(
-                "iam", "put_role_policy", RoleName=self.ids[role], PolicyName="ssm", PolicyDocument=policy
+                "iam", "put_role_policy", RoleName=self.ids[role], PolicyName="ssm", PolicyDocument=_READ_SSM
             )
 
 

@@ -31,13 +31,14 @@ def patiently(check):
 
 
 class Owner:
-    """Runs this checkout's `searchport` command against a stack."""
+    """Runs this checkout's `searchport` command against a stack, with the documented permissions."""
 
     def __init__(self, stack, variables, home):
         self._stack = stack
         folders = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(home))
         no_keys = dict.fromkeys(keys(*KEYS))
-        self._variables = no_keys | folders | variables | {"AWS_ENDPOINT_URL": stack.account.url}
+        aws = stack.account.operator | {"AWS_ENDPOINT_URL": stack.account.url}
+        self._variables = no_keys | folders | variables | aws
 
     def attempt(self, *arguments, **variables):
         send = httpx.AsyncHTTPTransport.handle_async_request
@@ -95,6 +96,7 @@ class Agent:
         request = rpc("tools/call", name=tool, arguments=arguments | {"output_format": "json"})
         reply = self._api.send(request, headers=self.headers)
         assert reply.status == 200, reply.text
+        assert "result" in reply.json, reply.text
         text = reply.json["result"]["content"][0]["text"]
         assert text.startswith("{"), text
         return json.loads(text)

@@ -1,5 +1,6 @@
 """The deploying guide, followed with the real sam against MiniStack, whose functions are the arm64 build under qemu."""
 
+import itertools
 import re
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ from tests.deploy.conftest import TIDES
 from tests.deploy.ministack import build, current_clone
 from tests.deploy.people import Agent, Api, Owner, patiently
 from tests.support.pdfs import pdf
-from tests.support.web import keys
+from tests.support.web import KEYS, article, keys
 
 pytestmark = pytest.mark.toolchain
 
@@ -40,6 +41,38 @@ def test_setup_copies_the_key_and_its_test_search_is_answered(live):
     assert "Copied SERPER_API_KEY to SSM" in live.setup.stderr
     assert live.stack.outputs["McpUrl"] in live.setup.stdout
     assert "Test search: serper answered" in patiently(lambda: live.owner.run("setup")).stderr
+
+
+def test_a_misspelt_provider_is_refused_before_the_stack_changes(live, account):
+    done = account.sam(live.clone, "deploy", "--parameter-overrides", "ProviderOrder=serper,tavilly")
+    assert done.returncode != 0 and "ProviderOrder" in done.stderr
+    assert live.stack.function("EndpointFunction")["Environment"]["Variables"]["SEARCH_PROVIDER_ORDER"] == ""
+
+
+def test_doctor_tries_the_stacks_own_key_from_inside_it(live, providers):
+    def examine():
+        providers.received.clear()
+        assert "serper" in live.owner.run("doctor").stdout
+        assert KEYS["SERPER"] in [request.headers.get("x-api-key") for request in providers.received]
+
+    patiently(examine)
+
+
+def test_the_documented_policy_is_enough_for_the_other_commands(live):
+    for command in (
+        "config set SEARCH_DEPTH standard",
+        "config list",
+        "config unset SEARCH_DEPTH",
+        "keys create nightly",
+        "keys cap nightly --daily-usd 2",
+        "keys revoke nightly",
+        "usage",
+        "providers --status",
+        "cache stats",
+        "cache clear",
+        "connect cursor",
+    ):
+        live.owner.run(*command.split())
 
 
 def test_both_functions_are_arm64_with_a_whole_core(live):
@@ -77,6 +110,27 @@ def test_research_runs_on_the_state_machine_and_the_job_function(live):
         "stepfunctions", "list_executions", stateMachineArn=live.stack.ids["JobMachine"]
     )
     assert job["job_id"] in [each["name"] for each in executions["executions"]]
+
+
+def test_a_crawl_runs_there_too(live, providers):
+    def site(request):
+        if request.path.endswith("/"):
+            return article("Guide", "Start here.", '<p>Read on about <a href="tides">the tides</a>.</p>')
+        if request.path.endswith("/tides"):
+            return article("Tides", TIDES)
+        return 404, ""
+
+    providers.answers["guide"] = site
+    editions = itertools.count()
+
+    def crawl():
+        url = f"{providers.url}/guide/{next(editions)}/"
+        job = live.agent.follow(live.agent.call("crawl", url=url, wait_seconds=0))
+        assert job["status"] == "completed", job
+        assert [page.get("title") for page in job["result"]["pages"]] == ["Guide", "Tides"]
+
+    patiently(crawl)
+    assert "aws" in [row["provider"] for row in live.owner.rows("usage")]
 
 
 def test_rest_and_its_openapi_document_are_reached_through_the_api(live):

@@ -138,11 +138,14 @@ def upgraded(released, account, providers, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rolled_back(released, upgraded, account, providers):
-    """Whatever the newer version stored while it served is still in the table."""
+    """The newer version serves for a while first, so that the table holds what it stores."""
     newcomer = Agent(released.api, upgraded.owner.run("keys", "create", "newcomer").stdout.strip())
     searches(newcomer, "stored by the newer version")
     patiently(lambda: newcomer.call("scrape", url=f"{providers.url}/pages/newer"))
-    return SimpleNamespace(stack=account.deploy(released.clone, NAME), newcomer=newcomer)
+    patiently(lambda: newcomer.call("lookup", question="What causes the tides?"))
+    stack = account.deploy(released.clone, NAME)
+    upgraded.owner.run("cache", "clear")
+    return SimpleNamespace(stack=stack, newcomer=newcomer)
 
 
 def skip_the_grace_period(stack, job_id):
@@ -205,6 +208,7 @@ def test_a_rollback_keeps_the_url_and_runs_the_old_code(released, rolled_back):
 def test_a_rolled_back_stack_accepts_its_keys_and_searches(released, rolled_back):
     searches(released.agent, "after the rollback")
     searches(rolled_back.newcomer, "stored by the newer version")
+    searches(rolled_back.newcomer, "What causes the tides?")
     assert released.revoked.status_of_listing() == 401
 
 

@@ -12,6 +12,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from searchport.tools.catalog import DEFAULT
 from tests.providers.test_recordings import ANSWERS, FAILURES, recording, untracked
 from tests.support.deployment import moto_cloud
 from tests.support.emulator import emulated
@@ -74,7 +75,7 @@ def with_python_client(live, era, calls):
                 streamable_http_client(live.front.url, http_client=http), mode="auto" if era == "modern" else era
             ) as client,
         ):
-            assert len((await client.list_tools()).tools) == 9
+            assert len((await client.list_tools()).tools) == len(DEFAULT)
             return [await client.call_tool("search", arguments) for arguments in calls]
 
     results = asyncio.run(run())
@@ -116,7 +117,7 @@ def test_a_recorded_failure_comes_out_as_the_right_error_twice_in_a_row(cloud, f
 @pytest.mark.parametrize("era", REVISIONS)
 def test_the_inspector_lists_tools_and_searches_twice_in_a_row(live, era):
     file = "serper/search-2.json"
-    assert len(inspect(live.front.url, live.key, era, "tools/list")["tools"]) == 9
+    assert len(inspect(live.front.url, live.key, era, "tools/list")["tools"]) == len(DEFAULT)
     for _ in range(2):
         result = inspect(live.front.url, live.key, era, "tools/call", "search", num_results=10, **replay(live, file))
         found = [each["url"] for each in json.loads(result["content"][0]["text"])["results"]]
