@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
+# botocore describes several hundred services, and the functions call these.
 AWS_SERVICES = {"dynamodb", "ssm", "stepfunctions", "bedrock-runtime", "bedrock-agentcore"}
 # Each must match something, so that this list cannot go stale unnoticed.
 UNUSED = (
@@ -22,13 +23,21 @@ UNUSED = (
     "uvicorn*",
     "boto3/data",
     "pycountry/locales",
+    "pypdfium2_cli",
 )
 
 
 def unused(layer: Path) -> Iterator[Path]:
+    """The paths to remove. Each search is made only when the paths before it are gone, so none is given twice."""
     for pattern in UNUSED:
-        yield from list(layer.glob(pattern)) or sys.exit(f"The layer has no {pattern}; update UNUSED in layer.py")
-    yield from (each for each in (layer / "botocore/data").iterdir() if each.is_dir() and each.name not in AWS_SERVICES)
+        matches = list(layer.glob(pattern))
+        if not matches:
+            sys.exit(f"The layer has no {pattern}; update UNUSED in layer.py")
+        yield from matches
+    for service in list((layer / "botocore/data").iterdir()):
+        if service.is_dir() and service.name not in AWS_SERVICES:
+            yield service
+    # Bytecode that was copied along with the source may belong to another Python.
     yield from list(layer.rglob("__pycache__"))
 
 

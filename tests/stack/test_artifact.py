@@ -18,7 +18,7 @@ from tests.support.deployment import moto_cloud
 from tests.support.emulator import emulated
 from tests.support.gateway import gateway
 from tests.support.inspector import inspect
-from tests.support.lambdas import Caller
+from tests.support.lambdas import Caller, RestCaller
 from tests.support.loopback import upstream
 from tests.support.pdfs import pdf
 from tests.support.reference import ROOT
@@ -48,9 +48,7 @@ def deployed(cloud):
         )
         deployment.run_jobs_with(lambda event: (result := jobs(event), "errorType" in result))
         key = deployment.create_key()
-        yield SimpleNamespace(
-            deployment=deployment, server=server, front=front, key=key, caller=Caller(front.function, key)
-        )
+        yield SimpleNamespace(deployment=deployment, server=server, front=front, key=key)
         assert not re.search(f"canary|Traceback|{key}", front.function.log() + jobs.log())
 
 
@@ -65,6 +63,11 @@ def live(shared):
     shared.front.events.clear()
     with patch.dict(shared.server.answers):
         yield shared
+
+
+@pytest.fixture(params=[Caller, RestCaller], ids=["mcp", "rest"])
+def caller(live, request):
+    return request.param(live.front.function, live.key)
 
 
 def with_python_client(live, era, calls):
@@ -104,6 +107,15 @@ def test_the_python_client_gets_every_recordings_results_twice_in_a_row(live, fi
         assert not reply["cached"]
 
 
+@pytest.mark.parametrize("file", [file for file in ANSWERS if file.startswith(REPLAYED)])
+def test_rest_gives_every_recordings_results(live, file):
+    kind, count, expected = ANSWERS[file]
+    arguments = replay(live, file) | {"type": kind, "num_results": max(count, 1)} | NEEDS.get(kind, {})
+    reply = RestCaller(live.front.function, live.key).json("search", **arguments)
+    wanted = [untracked(link) for link in expected(recording(file)[1].decode())]
+    assert [each.get("url", "") for each in reply["results"]] == wanted, reply["notes"]
+
+
 @pytest.mark.parametrize("file", [file for file in FAILURES if file.startswith(REPLAYED)])
 def test_a_recorded_failure_comes_out_as_the_right_error_twice_in_a_row(cloud, file):
     status, kind = FAILURES[file]
@@ -131,26 +143,33 @@ def test_the_inspector_follows_a_task_to_its_result(live):
     assert "tasks/get" in [event["headers"].get("mcp-method") for event in live.front.events]
 
 
-def test_research_runs_through_the_built_job_function(live):
+def test_research_runs_through_the_built_job_function(live, caller):
     def search(request):
         return {"organic": [{"title": "Tides", "link": f"{live.server.url}/pages/tides", "snippet": "On tides."}]}
 
     live.server.answers["serper"] = search
-    job = live.caller.finished(live.caller.json("deep_research", query="tides and the moon", depth="basic"))
+    # With the same key, it would join the job that the other interface started.
+    caller.key = live.deployment.create_key(type(caller).__name__)
+    job = caller.finished(caller.json("deep_research", query="tides and the moon", depth="basic"))
     assert job["status"] == "completed" and "is about tides and the moon" in job["result"]["report"]
     assert live.deployment.ended("JobMachine", job["job_id"])[0] == "SUCCEEDED"
 
 
-def test_it_reads_html_and_pdf_and_knows_countries(live):
+def test_it_reads_html_and_pdf(live, caller):
     paragraphs = [f"Paragraph {n} tells how the moon pulls on the oceans, twice in every day." for n in range(12)]
     pages = {
         "/a": article("Tides", *paragraphs).replace("main>", "div>"),
         "/a.pdf": (200, pdf("Spring tides follow the full moon."), {"content-type": "application/pdf"}),
     }
     live.server.answers["pages"] = lambda request: pages[request.path]
-    assert paragraphs[-1] in live.caller.text("scrape", url=f"{live.server.url}/pages/a")
-    assert "Spring tides" in live.caller.text("scrape", url=f"{live.server.url}/pages/a.pdf", questions=["moons"])
-    live.caller.json("search", query="Gezeiten", country="Germany", search_lang="German")
+    page = caller.json("scrape", url=f"{live.server.url}/pages/a", force_refresh=True)
+    assert paragraphs[-1] in page["content"]
+    answers = caller.json("scrape", url=f"{live.server.url}/pages/a.pdf", questions=["moons"], force_refresh=True)
+    assert "Spring tides" in json.dumps(answers)
+
+
+def test_it_knows_countries_and_languages(live, caller):
+    caller.json("search", query="Gezeiten", country="Germany", search_lang="German", force_refresh=True)
     assert live.server.received[-1].body.items() >= {"gl": "de", "hl": "de"}.items()
 
 

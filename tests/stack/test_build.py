@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.emulator import built, sam
+from tests.support.emulator import built, python313, sam
 from tests.support.reference import ROOT
 
 pytestmark = pytest.mark.toolchain
@@ -48,6 +48,17 @@ def test_the_layer_keeps_just_the_aws_services_that_the_functions_call(layer):
     source = "".join(each.read_text() for each in (layer / "searchport").rglob("*.py"))
     called = set(re.findall(r'(?:aws\.client|aws\.call|AwsCall)\(\s*"([\w-]+)"', source))
     assert called == {each.name for each in (layer / "botocore/data").iterdir() if each.is_dir()}
+
+
+def test_every_module_of_ours_imports_with_only_what_the_layer_holds():
+    layer = built() / "SharedLayer/python"
+    modules = [".".join(path.relative_to(layer).with_suffix("").parts) for path in (layer / "searchport").rglob("*.py")]
+    program = "import importlib, sys; [importlib.import_module(name) for name in sys.argv[1:]]"
+    names = [name.removesuffix(".__init__") for name in modules]
+    done = subprocess.run(
+        [python313(), "-S", "-B", "-c", program, *names], env={"PYTHONPATH": str(layer)}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
 
 
 def test_a_wheel_that_does_not_match_its_hash_fails_the_build(tmp_path):

@@ -74,3 +74,12 @@ class Caller:
             time.sleep(0.05)
             job = self.json("get_job", job_id=job["job_id"])
         return job
+
+
+class RestCaller(Caller):
+    """Calls tools through the endpoint function's REST routes."""
+
+    def json(self, name, /, **arguments):
+        response = self.invoke(api_event(arguments, path=f"/v1/{name}", headers={"x-api-key": self.key}))
+        assert response["statusCode"] == 200, response
+        return json.loads(response["body"])
