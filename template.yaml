@@ -22,7 +22,7 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "all|chatgpt|((search(_(many|rag_context|web|images|videos|news|shopping|places|scholar|patents))?|\
-      autocomplete|refine|lookup|scrape|fetch|crawl|resolve_links|deep_research|get_job|status)([, ]+|$))*"
+      autocomplete|refine|lookup|scrape|fetch|crawl(_pages)?|resolve_links|deep_research|get_job|status)([, ]+|$))*"
     ConstraintDescription: must be all, chatgpt, or tool names such as search,scrape
     Description: What tools/list shows when the URL has no ?tools=, such as search,scrape
   AllowedOrigins:

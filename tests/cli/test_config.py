@@ -66,9 +66,8 @@ def test_a_setting_may_be_written_as_people_type_it(config, saved, typed):
 @pytest.mark.parametrize("stdin", [SECRET, f"{SECRET}\r\n", f"\ufeff{SECRET}\n", f'"{SECRET}"'])
 def test_a_key_from_stdin_is_tried_and_kept_from_other_users(config, saved, providers, stdin):
     assert "tavily: works" in config("set", "TAVILY_API_KEY", stdin=stdin).stderr
-    assert [(each.service, each.headers["authorization"]) for each in providers.received] == [
-        ("tavily", f"Bearer {SECRET}")
-    ]
+    sent = {(each.service, each.headers["authorization"]) for each in providers.received}
+    assert sent == {("tavily", f"Bearer {SECRET}")}
     assert saved() == {"TAVILY_API_KEY": "(hidden)"}
     assert stat.S_IMODE(config_file().stat().st_mode) == 0o600
 

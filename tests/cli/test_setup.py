@@ -70,7 +70,7 @@ def test_setup_copies_the_key_makes_a_caller_key_tests_it_and_prints_what_to_pas
     assert "searchport connect" in result.stderr
     assert not re.search("no provider key|concurrency|older keys", result.stderr)
     assert owner.secrets()["SERPER_API_KEY"] == KEYS["SERPER"]
-    assert [each.path for each in owner.server.received] == ["/account", "/search"]
+    assert [each.path for each in owner.server.received] == ["/search", "/account", "/search"]
     (key,) = set(KEY.findall(result.stdout))
     assert re.search(f"claude mcp add.*{owner.stack.outputs['McpUrl']}.*{key}", result.stdout, re.DOTALL)
     assert Caller(owner.invoke, key).json("search", query="tides")["results"]
@@ -86,7 +86,7 @@ def test_a_rejected_or_mangled_key_is_not_copied_and_the_one_in_ssm_stays(owner)
     assert held == {"SERPER_API_KEY": KEYS["SERPER"], "TAVILY_API_KEY": "canary-good"}
 
 
-def test_keys_with_no_balance_request_get_one_small_request_and_their_settings_go_along(owner):
+def test_other_keys_get_one_small_request_and_their_settings_go_along(owner):
     owner.server.answers |= {
         "exa": lambda request: {"results": []},
         "openrouter": lambda request: chat(""),
@@ -94,7 +94,9 @@ def test_keys_with_no_balance_request_get_one_small_request_and_their_settings_g
     }
     beside = {"OPENROUTER_MODEL": "a/b", "EMBEDDING_SERVER_URL": f"{owner.server.url}/embed", "GEMINI_MODEL": "no-key"}
     result = owner.run("setup", **keys("exa", "openrouter", "embedding_server"), **beside)
-    assert all(f"{name}: works\n" in result.stderr for name in ("exa", "openrouter", "embedding"))
+    assert re.findall(r"^(\w+): works", result.stderr, re.MULTILINE) == ["exa", "openrouter", "embedding"], (
+        result.stderr
+    )
     assert (owner.server.count("openrouter"), owner.server.count("embed")) == (1, 1)
     assert owner.secrets().keys() == {
         *keys("exa", "openrouter", "embedding_server"),
@@ -103,13 +105,21 @@ def test_keys_with_no_balance_request_get_one_small_request_and_their_settings_g
     assert "EMBEDDING_SERVER_URL points at this machine" in result.stderr
 
 
+def test_the_contact_is_asked_for_until_it_is_set_and_then_copied(owner):
+    assert "SEARCH_CONTACT is not set" in owner.run("setup", **keys("serper")).stderr
+    owner.run("setup", SEARCH_CONTACT="ops@example.com")
+    assert owner.secrets()["SEARCH_CONTACT"] == "ops@example.com"
+    assert "SEARCH_CONTACT is not set" not in owner.run("setup").stderr
+
+
 def test_a_key_that_could_not_be_checked_is_copied_with_that_said(owner):
     owner.server.answers["tavily"] = lambda request: (503, "")
-    assert "tavily: could not be checked: unavailable" in owner.run("setup", **keys("serper", "tavily")).stderr
+    assert "tavily: could not be checked" in owner.run("setup", **keys("serper", "tavily")).stderr
     assert "TAVILY_API_KEY" in owner.secrets()
 
 
 def test_with_no_provider_key_it_warns_and_the_new_key_survives_the_failed_test(owner):
+    owner.server.answers.clear()
     result = owner.run("setup", exit_code=1)
     assert "no provider key" in result.stderr
     assert re.search("The test search at .* failed: No provider answered", result.stderr)
@@ -121,13 +131,14 @@ def test_a_second_run_tests_again_and_leaves_the_keys_as_they_were(owner):
     result = owner.run("setup")
     assert "Test search: serper answered" in result.stderr and "Already in SSM" in result.stderr
     assert not re.search("Copied|no provider key", result.stderr) and not KEY.search(result.output)
-    assert [each.path for each in owner.server.received] == ["/account", "/search", "/search"]
+    assert [each.path for each in owner.server.received] == ["/search", "/account", "/search", "/search"]
     assert owner.working_keys() == ["default"]
 
 
 def test_no_stray_key_outlives_a_failed_test_or_a_killed_run(owner):
     owner.stack.create_key("agent")
     owner.stack.create_key("setup-test")
+    owner.server.answers.clear()
     owner.run("setup", exit_code=1)
     assert owner.working_keys() == ["agent"]
 

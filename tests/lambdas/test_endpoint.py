@@ -48,6 +48,14 @@ def test_a_stack_with_no_caller_key_refuses_everyone(stack, warm):
         assert invoke(api_event(rpc("tools/list"), headers=headers))["statusCode"] == 401
 
 
+def test_no_http_request_runs_the_doctor(stack, connect, web):
+    caller = connect(stack)
+    for path in ("/", "/mcp", "/doctor", "/v1/doctor"):
+        event = api_event({"doctor": {}}, path=path, headers={"x-api-key": caller.key})
+        assert caller.invoke(event)["statusCode"] in (400, 404)
+    assert not web.requests
+
+
 def test_logs_are_json_with_the_request_id_and_hold_no_query_key_or_metric(stack, connect, capsys):
     caller, contexts = connect(stack), [lambda_context(), lambda_context()]
     for context in contexts:

@@ -26,7 +26,7 @@ from tests.support.template import sam_local_variables
 from tests.support.web import article, goto, keys
 
 pytestmark = pytest.mark.toolchain
-REPLAYED = ("serper/", "html-engines/duckduckgo", "html-engines/bing")
+REPLAYED = ("recorded/serper/", "recorded/html-engines/duckduckgo", "recorded/html-engines/bing")
 REVISIONS = {"modern": "2026-07-28", "legacy": "2025-11-25"}
 NEEDS = {"reviews": {"place_id": "ChIJ"}, "lens": {"image_url": "https://pictures.example/a.jpg"}}
 
@@ -70,6 +70,12 @@ def caller(live, request):
     return request.param(live.front.function, live.key)
 
 
+def replayed(recordings):
+    files = [file for file in recordings if file.startswith(REPLAYED)]
+    assert files
+    return files
+
+
 def with_python_client(live, era, calls):
     async def run():
         async with (
@@ -95,7 +101,7 @@ def replay(live, file, status=200):
 
 
 @pytest.mark.parametrize("era", REVISIONS)
-@pytest.mark.parametrize("file", [file for file in ANSWERS if file.startswith(REPLAYED)])
+@pytest.mark.parametrize("file", replayed(ANSWERS))
 def test_the_python_client_gets_every_recordings_results_twice_in_a_row(live, file, era):
     kind, count, expected = ANSWERS[file]
     arguments = replay(live, file) | {"type": kind, "num_results": max(count, 1)} | NEEDS.get(kind, {})
@@ -107,7 +113,7 @@ def test_the_python_client_gets_every_recordings_results_twice_in_a_row(live, fi
         assert not reply["cached"]
 
 
-@pytest.mark.parametrize("file", [file for file in ANSWERS if file.startswith(REPLAYED)])
+@pytest.mark.parametrize("file", replayed(ANSWERS))
 def test_rest_gives_every_recordings_results(live, file):
     kind, count, expected = ANSWERS[file]
     arguments = replay(live, file) | {"type": kind, "num_results": max(count, 1)} | NEEDS.get(kind, {})
@@ -116,7 +122,7 @@ def test_rest_gives_every_recordings_results(live, file):
     assert [each.get("url", "") for each in reply["results"]] == wanted, reply["notes"]
 
 
-@pytest.mark.parametrize("file", [file for file in FAILURES if file.startswith(REPLAYED)])
+@pytest.mark.parametrize("file", replayed(FAILURES))
 def test_a_recorded_failure_comes_out_as_the_right_error_twice_in_a_row(cloud, file):
     status, kind = FAILURES[file]
     # A stack of its own, since a failure rests its provider.
@@ -128,7 +134,7 @@ def test_a_recorded_failure_comes_out_as_the_right_error_twice_in_a_row(cloud, f
 
 @pytest.mark.parametrize("era", REVISIONS)
 def test_the_inspector_lists_tools_and_searches_twice_in_a_row(live, era):
-    file = "serper/search-2.json"
+    file = "recorded/serper/search-2.json"
     assert len(inspect(live.front.url, live.key, era, "tools/list")["tools"]) == len(DEFAULT)
     for _ in range(2):
         result = inspect(live.front.url, live.key, era, "tools/call", "search", num_results=10, **replay(live, file))

@@ -52,7 +52,7 @@ def list_settings(form: str) -> None:
 @click.argument("words", metavar="[VALUE]", nargs=-1)
 @stack_options
 def set_setting(name: str, words: tuple[str, ...]) -> None:
-    """Check a value, and save it. A provider's key is tried with at most one small request.
+    """Check a value, and save it. A provider's key is tried with one small request.
 
     With no VALUE it is read from a prompt or stdin, which keeps a key out of your shell's history.
     """
@@ -156,8 +156,8 @@ def _try_key(place: Place, name: str, key: str, saved: Mapping[str, str]) -> Non
     settings = {other: known[other] for other in related & NAMES if other in known} | {name: key}
 
     for check in place.with_store(lambda client: check_keys(client, settings)):
-        if not check.settings:
-            raise BadInput(f"{name} was not saved. {check.name}: {check.verdict}")
+        if check.rejected:
+            raise BadInput(f"{name} was not saved: {check.verdict.removeprefix('not copied: ')}")
         _say(f"{check.name}: {check.verdict}")
 
 

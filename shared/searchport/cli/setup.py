@@ -14,7 +14,7 @@ from searchport.cli.clients.command import instructions
 from searchport.cli.config_names import why_not_saved
 from searchport.cli.environment import variables
 from searchport.cli.main import env_file_option
-from searchport.cli.setup_checks import TEST_QUERY, check_keys
+from searchport.cli.setup_checks import TEST_QUERY, check_keys, contact_check
 from searchport.cli.stacks import Stack, aws_errors, find_stack, stack_words
 from searchport.errors import SearchportError
 from searchport.util import urls
@@ -36,7 +36,7 @@ def setup(stack: str, region: str | None, profile: str | None) -> None:
     """Finish a deployment. It is safe to run again.
 
     Checks the provider keys in your environment and copies them to the stack, creates the first caller key, makes a
-    test search and prints what to paste into a client. Checking a key costs at most one small request.
+    test search and prints what to paste into a client. Checking a key costs one small request.
     """
     local = variables()
     deployed = find_stack(stack, region, profile)
@@ -55,7 +55,8 @@ async def _copy_provider_keys(client: Searchport, stack: Stack, local: Mapping[s
     """Copies each key that its provider does not reject, with the settings that go with it. Gives what SSM then has."""
     held = stack.secrets()
     wanted: dict[str, str] = {}
-    for check in await check_keys(client, local):
+    checks = await check_keys(client, local)
+    for check in (*checks, contact_check({**held, **local})):
         _say(f"{check.name}: {check.verdict}")
         wanted |= check.settings
 

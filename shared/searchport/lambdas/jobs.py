@@ -19,10 +19,20 @@ from searchport.util.text import clip, one_line
 
 def jobs_handler(variables: Mapping[str, str]) -> Handler:
     """The function's handler, for its environment."""
-    return handler_for(Searchport(variables, in_lambda=True))
+    client = Searchport(variables, in_lambda=True)
+    run_step = handler_for(client)
+
+    def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
+        if "doctor" not in event:
+            return run_step(event, context)
+        Telemetry(client).begin(context)
+        return asyncio.run(_run_doctor(variables))
+
+    return handler
 
 
 def handler_for(client: Searchport) -> Handler:
+    """The handler of Step Functions' events."""
     telemetry = Telemetry(client)
     client.connect()
     # Pooled connections belong to the loop that opened them, so one loop serves every event.
@@ -31,12 +41,21 @@ def handler_for(client: Searchport) -> Handler:
 
     def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
         telemetry.begin(context)
-        return loop.run_until_complete(_handle(client, event))
+        return loop.run_until_complete(_run_step(client, event))
 
     return handler
 
 
-async def _handle(client: Searchport, event: dict[str, Any]) -> dict[str, Any]:
+async def _run_doctor(variables: Mapping[str, str]) -> dict[str, Any]:
+    # Imported here, so that a job's step does not pay for it at start-up.
+    from searchport.api.doctor import examine
+
+    # With a client of its own, which reads SSM afresh.
+    report = await examine(lambda: Searchport(variables, in_lambda=True))
+    return report.to_json()
+
+
+async def _run_step(client: Searchport, event: dict[str, Any]) -> dict[str, Any]:
     services = await client.services()
     worker = services.jobs.worker
     job_id = event["job_id"]
