@@ -103,8 +103,8 @@ def test_research_shows_progress_waits_and_writes_its_report(searchport, provide
     assert "--output" in searchport("research", "tides", "-o", tmp_path / "none" / "r.md", status=2).stderr
     providers.answers["serper"] = slow_search
     result = searchport("research", "tides", "--depth", "basic", "-o", tmp_path / "r.md")
-    assert result.stdout == "" and "searches…" in result.stderr
-    assert "## Sources" in (tmp_path / "r.md").read_text()
+    assert result.stdout == "" and "…\n" in result.stderr
+    assert {"## Sources", "## Evidence"} <= set((tmp_path / "r.md").read_text().splitlines())
     assert "moon" in searchport("research", "tides", "--depth", "basic").stdout
 
 

@@ -11,13 +11,15 @@ from searchport.api.requests.jobs import ResolveRequest
 from searchport.api.requests.search import SearchRequest
 from searchport.errors import SearchportError
 from searchport.pages.fetch.guard import carries_secret, clean_url
-from searchport.providers.results import Result, extract
+from searchport.providers.fields import extract
+from searchport.providers.results import Result
 from searchport.research.prompts import queries_in
 from searchport.search.fusion import fuse
 from searchport.util import urls
 from searchport.util.dates import Freshness, iso_date
 from searchport.util.locales import country_code, language
-from searchport.util.text import from_html, from_markdown, one_line, word_count
+from searchport.util.markdown import from_markdown
+from searchport.util.text import from_html, one_line, word_count
 from searchport.util.untrusted import framed
 from tests.support.web import article, body_of, chat
 

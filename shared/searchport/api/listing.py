@@ -122,6 +122,8 @@ class Listing:
         return notes
 
     def _block_allowed(self, block: Any) -> bool:
+        if not (self.search.include_domains or self.search.exclude_domains):
+            return True
         link = ""
         if isinstance(block, Mapping):
             link = str(block.get("source_url") or block.get("url", ""))

@@ -77,7 +77,9 @@ class Services:
     @cached_property
     def jobs(self) -> JobService:
         runner = self._runner()
-        worker = Worker(self._job_kind, self.store, self.budget, self.clock, runner.grace, self._resources.report)
+        worker = Worker(
+            self._job_kind, self.store, self.budget, self.clock, runner.grace, self._resources.report, self.meter
+        )
         return JobService(worker, runner, self.store, self.clock)
 
     async def aclose(self) -> None:

@@ -10,7 +10,7 @@ from searchport.api.results.base import tidy_notes
 from searchport.api.results.status import NOT_USED, ProviderStatus, Spend, Status
 from searchport.errors import NoAnswer, SearchportError, StoreError
 from searchport.providers.base import Provider, Searcher
-from searchport.routing.health import lane_name
+from searchport.routing.health import breaker_name
 from searchport.routing.route import Policy
 from searchport.search.selection import PROFILES
 from searchport.store.protocol import cached_value
@@ -75,7 +75,7 @@ async def _balance(context: ToolContext, provider: Provider) -> str:
     if exchange is None:
         return ""
     store = context.services.store
-    name = lane_name(provider, _BALANCE_POLICY.purpose)
+    name = breaker_name(provider, _BALANCE_POLICY.purpose)
     if kept := await cached_value(store, _BALANCE_GROUP, name):
         return str(kept)
     call = context.call.part(_BALANCE_POLICY.timeout + 1)

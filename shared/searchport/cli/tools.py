@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from searchport.api.research import report_file
+from searchport.api.results.research import Report
 from searchport.cli.callers import run_job
 from searchport.cli.output import print_notes, print_reply
 from searchport.cli.tool_command import Invocation, joined_as, output_option, tool_command
@@ -68,7 +70,7 @@ async def _job(run: Invocation) -> None:
             print_reply(dumps(job), as_json=True)
         raise SearchportError("\n".join([f"the job {job['status']}: {job['progress']}", *job["notes"]]))
     if path := run.options.get("output"):
-        _write(path, dumps(job) if run.as_json else job["result"]["report"])
+        _write(path, dumps(job) if run.as_json else report_file(Report.model_validate(job["result"])))
         print_notes(job["notes"], f"{job['status']}: {job['progress']}; written to {path}")
     elif run.as_json:
         print_reply(dumps(job), as_json=True)

@@ -77,8 +77,8 @@ def _operation(tool: Tool, result_schema: dict[str, Any]) -> dict[str, Any]:
 
 def _arguments(tool: Tool) -> dict[str, Any]:
     schema = input_schema(tool, every_argument=True)
-    for name, spec in specs(tool.request).items():
-        if name in schema["properties"] and isinstance(spec.default, str | int | float) and spec.default != "":
-            schema["properties"][name]["default"] = spec.default
-    schema["properties"]["output_format"]["default"] = "json"
+    defaults = {name: spec.default for name, spec in specs(tool.request).items()} | {"output_format": "json"}
+    for name, argument in schema["properties"].items():
+        if isinstance(defaults[name], str | int | float) and defaults[name] != "":
+            argument["default"] = defaults[name]
     return schema
