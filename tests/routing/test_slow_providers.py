@@ -5,6 +5,7 @@ import asyncio
 import httpx
 import pytest
 
+from searchport.store.sqlite import SqliteStore
 from tests.support.web import body_of, hang, serper_reply
 
 
@@ -60,3 +61,19 @@ async def test_a_lone_provider_that_hangs_is_recorded_as_timing_out(start, web):
     product = start("serper")
     assert "serper: timed out" in await product.error("search", query="x")
     assert "timed out" in (await product.json("status"))["providers"][0]["health"]
+
+
+@pytest.mark.parametrize("pages", [1, 10])
+async def test_a_slow_reservation_is_neither_hedged_nor_blamed_on_the_provider(start, web, monkeypatch, pages):
+    add = SqliteStore.add
+
+    async def confirmed_late(self, *args, **kwargs):
+        added = await add(self, *args, **kwargs)
+        await asyncio.sleep(4.5)
+        return added
+
+    monkeypatch.setattr(SqliteStore, "add", confirmed_late)
+    product = start("serper", "tavily")
+    assert (await product.json("search", query="x", num_results=10 * pages))["notes"] == []
+    assert await product.spent() == pages / 1000
+    assert (await product.json("status"))["providers"][0]["usual_ms"] == 50

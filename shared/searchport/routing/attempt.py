@@ -8,7 +8,7 @@ from searchport.errors import Failure, ProviderError, SearchportError
 from searchport.providers.exchange import Exchange
 from searchport.routing.context import MIN_SECONDS_TO_SEND, RequestContext
 from searchport.routing.route import Answer, Route
-from searchport.util.aio import cancel, gather
+from searchport.util.aio import cancel, gather, has_passed
 
 T = TypeVar("T")
 
@@ -30,19 +30,35 @@ class Attempt(Generic[T]):
         self._last_error: SearchportError | None = None
         self._prepaid: dict[Exchange[T], Reservation] = {}
 
-        first_wait = self._rate_waits[0]
-        # By the wall clock, as the breaker's times are.
-        self.sent_at = context.clock() + first_wait
-        # By the event loop's clock.
-        self.slow_at = self._now() + first_wait + self._hedge_delay
-        self.overdue_at = self._now() + first_wait + context.policy.overdue_after
+        # When the first request leaves, by the event loop's clock. Until its price is reserved, this is an estimate.
+        self._leaves_at = self._now() + self._rate_waits[0]
+        self._is_reserved = False
+        # The same by the wall clock, which the breaker goes by.
+        self.sent_at = context.clock() + self._rate_waits[0]
         self.has_responded = False
+
+    @property
+    def slow_at(self) -> float:
+        return self._leaves_at + self._hedge_delay
+
+    @property
+    def overdue_at(self) -> float:
+        return self._leaves_at + self._context.policy.overdue_after
+
+    @property
+    def is_slow(self) -> bool:
+        """Time spent waiting for the store does not count: it is no fault of the provider's, and no hedge helps."""
+        return self._is_reserved and has_passed(self.slow_at)
+
+    @property
+    def is_overdue(self) -> bool:
+        return self._is_reserved and has_passed(self.overdue_at)
 
     async def run(self) -> Answer[T]:
         """The pages that came back. Raises the first page's error if that one did not."""
-        all_sent_at = self._now() + max(self._rate_waits)
         outcomes = await self._send_all()
-        seconds = None if self._last_error else self._now() - all_sent_at
+        last_left_at = self._leaves_at + self._rate_waits[-1] - self._rate_waits[0]
+        seconds = None if self._last_error else self._now() - last_left_at
         if self.has_responded and self._last_error:
             outcomes = await gather(map(self._retry_if_failed, self._route.exchanges, outcomes))
 
@@ -61,12 +77,25 @@ class Attempt(Generic[T]):
         return Answer(self._route, values, missing=list(errors), shortfall=next(iter(errors.values()), None))
 
     async def _send_all(self) -> list[T | SearchportError]:
+        context = self._context
         exchanges = self._route.exchanges
-        if len(exchanges) == 1:
-            return [await self._send(exchanges[0], self._rate_waits[0])]
-        async with self._context.sender.prepaid(self._context.call, self._route.provider, exchanges) as prepaid:
-            self._prepaid = prepaid
-            return await gather(map(self._send_page, exchanges, self._rate_waits))
+        if len(exchanges) > 1:
+            async with context.sender.prepaid(context.call, self._route.provider, exchanges) as prepaid:
+                self._on_reserved(prepaid, wait=self._rate_waits[0])
+                return await gather(map(self._send_page, exchanges, self._rate_waits))
+
+        (exchange,) = exchanges
+        # Reserved after the wait, so that there is nothing to refund if another provider answers meanwhile.
+        if self._rate_waits[0]:
+            await asyncio.sleep(self._rate_waits[0])
+        reservation = await context.sender.reserve(context.call, self._route.provider, exchange)
+        self._on_reserved({exchange: reservation}, wait=0)
+        return [await self._send(exchange, wait=0)]
+
+    def _on_reserved(self, prepaid: dict[Exchange[T], Reservation], wait: float) -> None:
+        self._prepaid = prepaid
+        self._is_reserved = True
+        self._leaves_at = self._now() + wait
 
     async def _send(self, exchange: Exchange[T], wait: float) -> T | SearchportError:
         """Sends one request after `wait` seconds, unless the provider has failed meanwhile."""

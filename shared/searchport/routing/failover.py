@@ -11,7 +11,7 @@ from searchport.routing.attempt import Attempt
 from searchport.routing.context import MIN_SECONDS_TO_SEND, RequestContext
 from searchport.routing.route import Answer, Route
 from searchport.routing.turns import Turn, TurnQueue
-from searchport.util.aio import cancel
+from searchport.util.aio import cancel, has_passed
 from searchport.util.clock import timestamp
 
 T = TypeVar("T")
@@ -20,8 +20,6 @@ T = TypeVar("T")
 _STRICT_COOLDOWNS = (Failure.THROTTLED, Failure.BLOCKED)
 _RECHECK_SECONDS = 0.25
 _MAX_IN_FLIGHT = 3
-# A timer may fire this much before its time.
-_TIMER_SLACK = 0.001
 
 
 @dataclass
@@ -116,12 +114,12 @@ class Failover(Generic[T]):
 
         if done:
             return self._collect_all(done)
-        if self._has_passed(self._call.deadline):
+        if has_passed(self._call.deadline):
             await self._give_up()
         elif self._empty:
             # There is an answer, and a second opinion is not worth an unusual wait.
             return self._empty
-        elif self._has_passed(newest.overdue_check_at):
+        elif has_passed(newest.overdue_check_at):
             self._go_around(newest)
         elif self._context.policy.hedge:
             await self._hedge(newest)
@@ -179,8 +177,8 @@ class Failover(Generic[T]):
         """Starts a second request beside a slow one, if there is credit for it."""
         context = self._context
         # Other calls may earn credit, or find the provider down, while this one waits.
-        slow.hedge_check_at = self._now() + _RECHECK_SECONDS
-        if slow.attempt.has_responded or self._call.remaining() < MIN_SECONDS_TO_SEND:
+        slow.hedge_check_at = self._next_check(slow.attempt.slow_at)
+        if not slow.attempt.is_slow or slow.attempt.has_responded or self._call.remaining() < MIN_SECONDS_TO_SEND:
             return
         is_recheck = self._now() > slow.attempt.slow_at + _RECHECK_SECONDS / 2
         if is_recheck and not context.hedged:
@@ -207,8 +205,9 @@ class Failover(Generic[T]):
 
     def _go_around(self, overdue: _InFlight[T]) -> None:
         """Starts whoever is left beside an overdue request. With nobody left, it has the rest of the call."""
-        overdue.overdue_check_at = self._now() + _RECHECK_SECONDS
-        if overdue.attempt.has_responded or self._call.remaining() < MIN_SECONDS_TO_SEND:
+        attempt = overdue.attempt
+        overdue.overdue_check_at = self._next_check(attempt.overdue_at)
+        if not attempt.is_overdue or attempt.has_responded or self._call.remaining() < MIN_SECONDS_TO_SEND:
             return
         turn = self._queue.best(fresh_only=False)
         if turn and turn.not_before <= self._now():
@@ -224,7 +223,7 @@ class Failover(Generic[T]):
             error = ProviderError(Failure.TIMEOUT, "the call ran out of time")
             self._causes[each.route.provider.name] = error
             # A request that started late has not had a fair chance, and says nothing about its provider.
-            if self._has_passed(each.attempt.overdue_at):
+            if each.attempt.is_overdue:
                 self._context.record_failure(each.route, error)
         await cancel(list(self._in_flight))
         self._in_flight.clear()
@@ -232,7 +231,7 @@ class Failover(Generic[T]):
     def _record_slow_losers(self, winner: Route[T] | None) -> None:
         """Counts a timeout for each slow request that is about to be cancelled."""
         for each in self._in_flight.values():
-            is_slow = self._has_passed(min(each.attempt.slow_at, each.attempt.overdue_at))
+            is_slow = each.attempt.is_slow or each.attempt.is_overdue
             if each.route is winner or not is_slow:
                 continue
             self._causes[each.route.provider.name] = SearchportError("was slow")
@@ -260,8 +259,9 @@ class Failover(Generic[T]):
         names = [route.provider.name for route in self._routes]
         return no_answer({name: self._causes.get(name, never_asked) for name in names})
 
+    def _next_check(self, due: float) -> float:
+        """At `due`, which moves while a reservation is being made, and from then on at intervals."""
+        return self._now() + _RECHECK_SECONDS if has_passed(due) else due
+
     def _copies_in_flight(self, route: Route[T]) -> int:
         return sum(each.route is route for each in self._in_flight.values())
-
-    def _has_passed(self, moment: float) -> bool:
-        return self._now() >= moment - _TIMER_SLACK

@@ -50,6 +50,10 @@ class Sender:
         self._budget = budget
         self._prices = prices
 
+    async def reserve(self, call: Call, provider: Provider, exchange: Exchange[T]) -> Reservation:
+        """The reservation to pass to `send`. Raises `BudgetError`."""
+        return await self._budget.reserve(call, provider.name, self._prices.micros(exchange.units))
+
     @asynccontextmanager
     async def prepaid(
         self, call: Call, provider: Provider, exchanges: Sequence[Exchange[T]]
@@ -83,7 +87,7 @@ class Sender:
 
         A request that is cancelled or times out keeps its reservation, since the provider may still bill it.
         """
-        reservation = paid or await self._budget.reserve(call, provider.name, self._prices.micros(exchange.units))
+        reservation = paid or await self.reserve(call, provider, exchange)
         charge = reservation.micros
         try:
             async with asyncio.timeout(timeout):

@@ -1,10 +1,18 @@
-"""Running work at once, and leaving none of it behind."""
+"""Timers, and running work at once without leaving any of it behind."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+# A timer may fire this much before its time.
+_TIMER_SLACK = 0.001
+
+
+def has_passed(moment: float) -> bool:
+    """Whether a time on the event loop's clock has come."""
+    return asyncio.get_running_loop().time() >= moment - _TIMER_SLACK
 
 
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
