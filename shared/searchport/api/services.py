@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from searchport.access.aws_meter import AwsMeter
 from searchport.access.budget import Budget
@@ -15,7 +16,6 @@ from searchport.links.targets import Links
 from searchport.pages.fetch.guard import system_resolver
 from searchport.pages.paid import Readers
 from searchport.pages.service import PageService
-from searchport.passages.ranker import PassageRanker, passage_ranker
 from searchport.providers.apis.serper import Serper
 from searchport.providers.registry import Registry
 from searchport.routing.health import Health
@@ -27,6 +27,9 @@ from searchport.search.cache import SearchCache
 from searchport.search.selection import ProviderSelector
 from searchport.search.service import SearchService, search_policy
 from searchport.settings import Settings
+
+if TYPE_CHECKING:
+    from searchport.passages.ranker import PassageRanker
 
 
 class Services:
@@ -65,7 +68,10 @@ class Services:
         self.pages = PageService(settings, store, readers, clock, resolver, resources.transport, self.meter)
 
     @cached_property
-    def ranker(self) -> PassageRanker:
+    def ranker(self) -> "PassageRanker":
+        # The stemmers and the ranking are not worth loading for a plain search.
+        from searchport.passages.ranker import passage_ranker
+
         return passage_ranker(self.registry, self.router, self.store, self.clock)
 
     @cached_property
