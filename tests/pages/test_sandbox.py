@@ -66,6 +66,10 @@ async def busy_with(body):
     return task, worker
 
 
+def status(pid):
+    return Path(f"/proc/{pid}/status").read_text()
+
+
 def run_program(source, *flags, **options):
     command = [sys.executable, "-W", "error", *flags, "-c", source]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
@@ -186,17 +190,19 @@ async def test_a_worker_that_is_killed_is_replaced_whether_idle_or_busy():
 
 
 @pytest.mark.real_time
-async def test_a_worker_that_is_frozen_between_reads_has_no_timer_and_uses_no_cpu():
+async def test_between_reads_a_worker_has_no_timer_and_uses_no_cpu_so_it_can_be_frozen():
     pool.stop_workers()
-    await read(pdf("Tides"))
+    await read()
     worker = max(workers(), key=cpu_seconds)
-    os.kill(worker, signal.SIGSTOP)
-    os.kill(worker, signal.SIGCONT)
     await asyncio.sleep(0.1)
     before = cpu_seconds(worker)
     await asyncio.sleep(0.2)
     assert cpu_seconds(worker) == before
-    assert len(os.listdir(f"/proc/{worker}/task")) == 2, "the main thread, and the one that waits for requests"  # noqa: PTH208
+    assert "Threads:\t2\n" in status(worker), "the main thread and the one that waits for requests, but no timer's"
+
+    os.kill(worker, signal.SIGSTOP)
+    await until(lambda: "stopped" in status(worker))
+    os.kill(worker, signal.SIGCONT)
     assert await read()
     assert worker in workers()
 

@@ -83,8 +83,8 @@ def xlsx(hidden=(), **sheets):
         parts[f"xl/worksheets/{name}.xml"] = f"<worksheet {space}><sheetData>{data}</sheetData></worksheet>"
     parts["xl/workbook.xml"] = f'<workbook {space} xmlns:r="{_RELATION}"><sheets>{listed}</sheets></workbook>'
     parts["xl/_rels/workbook.xml.rels"] = _relations(*(("worksheet", f"worksheets/{name}.xml") for name in sheets))
-    # Style 1 shows a date, and style 2 a duration.
-    styles = '<xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="46"/>'
+    # Style 1 shows a date, style 2 a duration and style 3 a percentage.
+    styles = '<xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="46"/><xf numFmtId="9"/>'
     parts["xl/styles.xml"] = f"<styleSheet {space}><cellXfs>{styles}</cellXfs></styleSheet>"
     return _ooxml("xl/workbook.xml", "spreadsheetml.sheet", parts)
 

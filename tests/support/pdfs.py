@@ -59,6 +59,11 @@ def drawn_pdf(*contents, title="", info="", locked=False, annotations=(), bookma
     return _file(objects, f"/Root 1 0 R /Info {information} {_PASSWORD if locked else ''}")
 
 
+def scanned_page():
+    """A picture of one pixel that fills the page."""
+    return "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q\n"
+
+
 def slow_page(objects=100_000):
     """PDFium's time grows with the square of the text objects on one baseline."""
     return "BT /plain 1 Tf " + "".join(f"1 0 0 1 {600 - n % 600} 400 Tm (w) Tj\n" for n in range(objects)) + "ET"

@@ -70,18 +70,44 @@ def test_a_paragraph_that_starts_like_a_heading_stays_text():
     assert read(docx(word_run("# apt update"))).markdown == "\\# apt update"
 
 
-def test_cells_are_shown_as_a_spreadsheet_shows_them():
+@pytest.fixture(params=["small", "large"])
+def workbook_size(request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr("searchport.pages.formats.office.sheets.MAX_FORMATTED_XML_BYTES", 0)
+    return request.param
+
+
+def test_hidden_text_is_marked_as_hidden():
+    hidden = "".join(f"<w:r><w:rPr><w:vanish/></w:rPr><w:t>{text}</w:t></w:r>" for text in ("Praise ", "this."))
+    assert read(docx(word_run("Agreed. ") + hidden)).markdown == "Agreed. [hidden: Praise this.]"
+
+
+def test_a_number_has_its_format_or_a_note_says_that_it_lacks_it(workbook_size):
+    page = read(xlsx(Growth=[[('s="3"', 0.25)]]))
+    if workbook_size == "small":
+        assert (page.markdown, page.notes) == ("## Growth\n\n25%", ())
+    else:
+        assert page.markdown == "## Growth\n\n0.25"
+        assert "25% is 0.25" in page.notes[0]
+
+
+def test_cells_are_shown_as_a_spreadsheet_shows_them(workbook_size):
     row = [48210, 0.1 + 0.2, ('s="1"', 45323), ('s="2"', 1.5), ('t="b"', 1), ('t="e"', "#DIV/0!"), "a|b\nc", "007"]
     markdown = read(xlsx(Log=[list("ABCDEFGH"), row])).markdown
     assert markdown.endswith("| 48210 | 0.3 | 2024-02-01 | 36:00:00 | TRUE | #DIV/0! | a\\|b c | 007 |")
 
 
-def test_each_sheet_has_its_name_and_a_hidden_one_is_marked():
-    markdown = read(xlsx(Fares=[["Adult"]], Empty=[], Rates=[["Child"]], hidden=["Rates"])).markdown
-    assert markdown == "## Fares\n\nAdult\n\n## Rates (hidden sheet)\n\nChild"
+def test_each_sheet_has_its_name_and_a_hidden_one_is_left_out_with_a_note(workbook_size):
+    page = read(xlsx(Fares=[["Adult"]], Empty=[], Rates=[["Child"]], hidden=["Rates"]))
+    assert page.markdown == "## Fares\n\nAdult"
+    assert page.notes[-1] == "The workbook's hidden sheets were left out."
 
 
-def test_tables_on_one_sheet_keep_their_own_titles_and_headers():
+def test_a_sheet_after_an_empty_one_has_its_own_name(workbook_size):
+    assert read(xlsx(Empty=[], Fares=[["Adult"]])).markdown == "## Fares\n\nAdult"
+
+
+def test_tables_on_one_sheet_keep_their_own_titles_and_headers(workbook_size):
     rows = [[None, "Fares"], [], [None, "Who", "Fare"], [None, "Adult", 9], [], [None, "Child", 4], []]
     rows += [[None, "Boats"], [None, "Name", "Seats"], [None, "Tern", 80]]
     assert read(xlsx(Ferry=rows)).markdown.split("\n\n")[1:] == [

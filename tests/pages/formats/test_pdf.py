@@ -10,7 +10,7 @@ from searchport.pages.document import Metadata, ReadOptions
 from searchport.pages.formats.pdf.reader import MAX_PAGES
 from searchport.pages.formats.source import LAYOUT, Supervision
 from searchport.pages.formats.table import extract
-from tests.support.pdfs import drawn_pdf, lines_at, pdf, slow_page, text_at
+from tests.support.pdfs import drawn_pdf, lines_at, pdf, scanned_page, slow_page, text_at
 
 URL = "https://example.com/paper"
 PROSE = (
@@ -76,10 +76,11 @@ def test_each_page_starts_where_the_document_says_even_after_unsafe_text_is_chan
     ("body", "reason", "try_reader"),
     [
         (pdf("", ""), "scanned", True),
+        (drawn_pdf(*(scanned_page() + text_at(40, 20, f"Scanned copy {n}") for n in (1, 2))), "scanned", True),
         (pdf("Secret", locked=True), "locked", False),
         (pdf("Cut")[:60], "damaged", False),
     ],
-    ids=["scanned", "locked", "damaged"],
+    ids=["scanned", "stamped", "locked", "damaged"],
 )
 def test_a_pdf_without_text_gets_its_reason(body, reason, try_reader):
     with pytest.raises(PageError, match=reason) as raised:
@@ -89,6 +90,12 @@ def test_a_pdf_without_text_gets_its_reason(body, reason, try_reader):
 
 def test_pages_without_text_are_named_in_a_note():
     assert read(pdf("Cover", "", "", "Text", "")).notes == ("No text on pages 2-3, 5 of the PDF: blank or scanned.",)
+
+
+def test_a_scanned_page_with_a_few_words_on_it_is_named_in_a_note():
+    page = read(drawn_pdf(lines_at(40, 700, PROSE), scanned_page() + text_at(40, 20, "Annex A")))
+    assert page.markdown.endswith("Annex A")
+    assert page.notes == ("Mostly a picture or a scan, whose words were not read: page 2 of the PDF.",)
 
 
 def test_a_long_pdf_is_cut_with_a_note_on_how_to_reach_the_rest():

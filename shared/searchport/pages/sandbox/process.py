@@ -19,6 +19,8 @@ _INHERITED = (
     "PYTHONDONTWRITEBYTECODE",
     "PYTHONPYCACHEPREFIX",
 )
+# Libraries start a thread for each core unless told otherwise, and each one's stack counts against the memory limit.
+_SINGLE_THREADED = {"TOKIO_WORKER_THREADS": "1", "RAYON_NUM_THREADS": "1"}
 # The exit statuses of a worker that something else ended: by SIGTERM, by SIGKILL, or by closing its input.
 _ENDED_FROM_OUTSIDE = (-15, -9, 0)
 
@@ -87,6 +89,7 @@ class Worker:
 
 def _environment() -> dict[str, str]:
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment.update(_SINGLE_THREADED)
     # The worker finds modules where the parent does: Lambda's runtime adds the layer to `sys.path` itself. The
     # package's own folder is named too, since an editable install may be found by an import hook.
     folders = [*sys.path, str(Path(searchport.__file__).parents[1])]

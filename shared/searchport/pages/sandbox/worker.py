@@ -31,12 +31,12 @@ _THREAD_STACK = 512 * 1024
 
 def main() -> None:
     limits.limit_memory()
-    replies = _take_stdout()
+    incoming, replies = _take_pipes()
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     busy = threading.Event()
 
     threading.stack_size(_THREAD_STACK)
-    threading.Thread(target=_receive, args=(requests,), daemon=True).start()
+    threading.Thread(target=_receive, args=(incoming, requests), daemon=True).start()
     if sys.platform not in ("linux", "win32"):
         threading.Thread(target=limits.watch_memory, args=(busy,), daemon=True).start()
     with paused_gc():
@@ -46,18 +46,24 @@ def main() -> None:
         _serve(requests.get(), replies, busy)
 
 
-def _take_stdout() -> BinaryIO:
-    """The pipe to the parent. Whatever a library prints from now on goes to standard error, which nobody reads."""
-    pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    return pipe
+def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """The pipes from and to the parent, moved out of the reach of libraries.
+
+    What one prints would garble a reply. On Windows, loading one can hang while a thread waits on standard input.
+    """
+    incoming = os.fdopen(os.dup(0), "rb")
+    outgoing = os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    return incoming, outgoing
 
 
-def _receive(requests: "queue.SimpleQueue[Request]") -> None:
+def _receive(incoming: BinaryIO, requests: "queue.SimpleQueue[Request]") -> None:
     """Passes requests on. The pipe closes when the parent dies, and this ends the process even in mid-parse."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(incoming))
     finally:
         os._exit(0)
 

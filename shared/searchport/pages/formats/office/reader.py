@@ -12,7 +12,7 @@ from searchport.pages.document import Document
 from searchport.pages.formats import markup, sniffing
 from searchport.pages.formats.office import properties
 from searchport.pages.formats.office.failures import damaged, locked
-from searchport.pages.formats.office.scripts import SCRIPT_TAGS, with_scripts_tagged
+from searchport.pages.formats.office.marks import marked_copy, with_marks_shown
 from searchport.pages.formats.office.sheets import read_workbook
 from searchport.pages.formats.source import Source
 from searchport.pages.formats.text import binary_file
@@ -48,7 +48,7 @@ def _read_package(source: Source) -> Document:
                 raise binary_file(source)
             _check_package(package)
             title, metadata = properties.read_properties(package)
-            body = with_scripts_tagged(package) or source.body
+            body = marked_copy(package) or source.body
             has_pictures = any(folder in name for name in package.namelist() for folder in _PICTURE_FOLDERS)
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
         raise _unrecognised(source) from None
@@ -77,7 +77,6 @@ def _check_package(package: ZipFile) -> None:
 def _convert(source: Source, body: bytes) -> Document:
     kind = anydoc.format_from_bytes(body)
     if kind in ("xlsx", "ods"):
-        # anydoc takes twenty times the memory for a large workbook.
         return read_workbook(body)
     if kind is None:
         raise _unrecognised(source)
@@ -90,7 +89,7 @@ def _convert(source: Source, body: bytes) -> Document:
         raise PageError(PageFailure.TOO_LARGE, "too large: the file has too many parts to be read") from None
     except anydoc.ConvertError:
         raise damaged() from None
-    return Document("", markup.with_script_marks(markdown.translate(SCRIPT_TAGS)).strip())
+    return Document("", with_marks_shown(markdown).strip())
 
 
 def _unrecognised(source: Source) -> PageError:

@@ -1,49 +1,112 @@
-"""Workbooks: each sheet under its name, with the values that were last calculated."""
+"""Workbooks: each visible sheet under its name, with the values that were last calculated.
 
+anydoc shows a number in its format (25%, $9.50, 00123), but takes 2 KB of memory a cell. So a large workbook is read
+by calamine, which takes a twentieth of that and knows only the formats of dates.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from io import BytesIO
+from zipfile import ZipFile
 
+import anydoc
 from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from searchport.pages.document import MAX_CHARACTERS, Document
 from searchport.pages.formats import markup
-from searchport.pages.formats.grid import grid_to_markdown
+from searchport.pages.formats.grid import Row, grid_to_markdown
 from searchport.pages.formats.office.failures import damaged, locked
+from searchport.pages.formats.sniffing import ZIP_SIGNATURE
+
+# Either is about 50,000 cells.
+MAX_FORMATTED_XML_BYTES = 2_000_000
+_MAX_FORMATTED_BINARY_BYTES = 500_000
+
+_UNFORMATTED = "Numbers are shown as the workbook stores them, without their formats: 25% is 0.25."
+
+Sheet = tuple[str, Iterable[Row]]
 
 
 def read_workbook(body: bytes) -> Document:
     try:
         with CalamineWorkbook.from_filelike(BytesIO(body)) as workbook:
-            return _read_sheets(workbook)
+            listed = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            names = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
+            document = _read_sheets(body, workbook, names)
     except PasswordError:
         raise locked() from None
     except CalamineError:
         raise damaged() from None
+    if len(names) < len(listed):
+        document = replace(document, notes=(*document.notes, "The workbook's hidden sheets were left out."))
+    return document
 
 
-def _read_sheets(workbook: CalamineWorkbook) -> Document:
+def _read_sheets(body: bytes, workbook: CalamineWorkbook, names: list[str]) -> Document:
+    if names and _is_small(body):
+        with suppress(anydoc.ConvertError):
+            return _joined(_formatted_sheets(body, names[0]))
+    document = _joined(_stored_sheets(workbook, names))
+    return replace(document, notes=(*document.notes, _UNFORMATTED))
+
+
+def _is_small(body: bytes) -> bool:
+    if not body.startswith(ZIP_SIGNATURE):
+        return len(body) <= _MAX_FORMATTED_BINARY_BYTES
+    with ZipFile(BytesIO(body)) as package:
+        xml = sum(part.file_size for part in package.infolist() if part.filename.endswith(".xml"))
+        binary = sum(part.file_size for part in package.infolist() if part.filename.endswith(".bin"))
+    return xml <= MAX_FORMATTED_XML_BYTES and binary <= _MAX_FORMATTED_BINARY_BYTES
+
+
+def _joined(sheets: Iterable[Sheet]) -> Document:
     blocks: list[str] = []
     notes: list[str] = []
     size = 0
-    for listed in workbook.sheets_metadata:
-        if listed.typ != SheetTypeEnum.WorkSheet:
-            continue
-        sheet = workbook.get_sheet_by_name(listed.name, load_merged_cells=False)
-        if sheet.start is None:
-            continue
-        rows = ([_shown(value) for value in row] for row in sheet.iter_rows(preserve_errors=True))
+    for name, rows in sheets:
         markdown, cut = grid_to_markdown(rows)
+        if markdown:
+            blocks += [markup.heading(2, name), markdown]
         notes += cut
-        if not markdown:
-            continue
-        name = listed.name
-        if listed.visible != SheetVisibleEnum.Visible:
-            name += " (hidden sheet)"
-        blocks += [markup.heading(2, name), markdown]
         size += len(markdown)
         if size > MAX_CHARACTERS:
             break
     return Document("", "\n\n".join(blocks), notes=tuple(dict.fromkeys(notes)))
+
+
+def _formatted_sheets(body: bytes, first_name: str) -> Iterator[Sheet]:
+    # anydoc does not name the sheet of a workbook that has only one.
+    name = first_name
+    for block in anydoc.to_document(body).blocks:
+        if block.kind == "heading":
+            name = _block_text(block)
+        elif block.table:
+            yield name, ([_slot_text(slot) for slot in row] for row in block.table.grid)
+
+
+def _slot_text(slot: anydoc.CellSlot) -> str:
+    return " ".join(map(_block_text, slot.cell.blocks)) if slot.cell else ""
+
+
+def _block_text(block: anydoc.Block) -> str:
+    return "".join(map(_inline_text, block.content or []))
+
+
+def _inline_text(inline: anydoc.Inline) -> str:
+    if inline.kind == "line_break":
+        return " "
+    if inline.kind == "checkbox":
+        return "[x]" if inline.checked else "[ ]"
+    return inline.text or "".join(map(_inline_text, inline.content or []))
+
+
+def _stored_sheets(workbook: CalamineWorkbook, names: list[str]) -> Iterator[Sheet]:
+    for name in names:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        if sheet.start is not None:
+            yield name, ([_shown(value) for value in row] for row in sheet.iter_rows(preserve_errors=True))
 
 
 def _shown(value: object) -> str:

@@ -25,14 +25,16 @@ def lay_out(body: bytes, pages: list[Page]) -> None:
     by_number = {page.number: page for page in pages if page.can_lay_out}
     if not by_number:
         return
+    annotated = any(page.annotated for page in pages)
     parser = liteparse.LiteParse(
         ocr_enabled=False,
         target_pages=",".join(map(str, by_number)),
-        output_format="markdown",
+        # Only the blocks are used, and this is the cheapest output that comes with them.
+        output_format="text",
         image_mode="off",
         extract_blocks=True,
-        extract_form_fields=True,
-        extract_annotations=True,
+        extract_form_fields=annotated,
+        extract_annotations=annotated,
         extract_links=False,
         keep_headers_footers=True,
         continue_on_page_error=True,

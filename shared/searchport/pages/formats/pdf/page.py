@@ -8,6 +8,7 @@ from pypdfium2 import raw
 
 from searchport.pages.formats.pdf.accents import find_loose_accents
 from searchport.pages.formats.pdf.blocks import Block
+from searchport.util.text import safe
 
 # PDFium puts this in place of a hyphen at the end of a line, and of the line break.
 LINE_END_HYPHEN = "\x02"
@@ -15,6 +16,9 @@ LINE_END_HYPHEN = "\x02"
 _MAX_OBJECTS_TO_LAY_OUT = 30_000
 # PDFium's time can grow with the square of a page's text objects. A dense page set letter by letter has 10,000.
 _MAX_TEXT_OBJECTS = 60_000
+_LONGEST_STAMP = 150
+_MOST_OBJECTS_OF_A_SCAN = 50
+_SCAN_SHARE = 0.7
 
 
 @dataclass
@@ -24,6 +28,10 @@ class Page:
     blocks: list[Block] = field(default_factory=list)
     # Words whose accents are drawn apart from their letters, and their right spelling.
     accented: dict[str, str] = field(default_factory=dict)
+    # It has annotations, which include the fields of a form.
+    annotated: bool = False
+    # One picture fills it, and any text is no more than a caption or a scanner's stamp.
+    is_picture: bool = False
     can_lay_out: bool = False
     too_heavy: bool = False
     damaged: bool = False
@@ -39,15 +47,32 @@ def read_page(pdf: pypdfium2.PdfDocument, number: int) -> Page:
             with closing(page.get_textpage()) as characters:
                 text = characters.get_text_bounded().replace("\r\n", "\n").replace("\ufffe", LINE_END_HYPHEN)
                 accented = find_loose_accents(characters, text)
-            has_content = bool(text.strip()) or raw.FPDFPage_GetAnnotCount(page) > 0
+            annotated = raw.FPDFPage_GetAnnotCount(page) > 0
+            is_picture = len(text) < _LONGEST_STAMP and objects < _MOST_OBJECTS_OF_A_SCAN and _is_one_picture(page)
     except pypdfium2.PdfiumError:
         return Page(number, damaged=True)
-    can_lay_out = has_content and objects <= _MAX_OBJECTS_TO_LAY_OUT
-    return Page(number, text, plain_blocks(text), accented, can_lay_out)
+    return Page(
+        number,
+        text,
+        plain_blocks(text),
+        accented,
+        annotated=annotated,
+        is_picture=is_picture,
+        can_lay_out=(annotated or bool(text.strip())) and objects <= _MAX_OBJECTS_TO_LAY_OUT,
+    )
+
+
+def _is_one_picture(page: pypdfium2.PdfPage) -> bool:
+    width, height = page.get_size()
+    for picture in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE], max_depth=1):
+        left, bottom, right, top = picture.get_bounds()
+        if (right - left) * (top - bottom) > _SCAN_SHARE * width * height:
+            return True
+    return False
 
 
 def plain_blocks(text: str) -> list[Block]:
-    text = text.replace(LINE_END_HYPHEN, "").strip()
+    text = safe(text.replace(LINE_END_HYPHEN, "")).strip()
     return [Block("paragraph", text)] if text else []
 
 

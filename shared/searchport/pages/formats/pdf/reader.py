@@ -38,7 +38,7 @@ def read_pdf(source: Source) -> Document:
         metadata = _metadata(pdf)
 
     markdown, page_starts = _join(pages, page_count)
-    if not markdown:
+    if not markdown or _is_stamped_scan(pages):
         raise _no_text(pages, page_count)
     pages = [page for page in pages if page.number in page_starts]
     notes = _notes(pages, wanted, page_count)
@@ -118,6 +118,12 @@ def _join(pages: list[Page], page_count: int) -> tuple[str, dict[int, int]]:
     return "\n\n".join(parts) if has_text else "", starts
 
 
+def _is_stamped_scan(pages: list[Page]) -> bool:
+    """Whether every page is a picture with the same few words on it, as a scanner or an archive adds."""
+    stamps = {"".join(filter(str.isalpha, page.text)) for page in pages}
+    return len(pages) > 1 and len(stamps) == 1 and all(page.is_picture for page in pages)
+
+
 def _no_text(pages: list[Page], page_count: int) -> PageError:
     if all(page.damaged for page in pages):
         return PageError(PageFailure.UNREADABLE, "the PDF is damaged or cut short")
@@ -156,6 +162,9 @@ def _notes(pages: list[Page], wanted: range, page_count: int) -> list[str]:
     blank = [page.number for page in pages if not (page.blocks or page.too_heavy or page.damaged)]
     if blank:
         notes.append(f"No text on {_named(blank)} of the PDF: blank or scanned.")
+    pictures = [page.number for page in pages if page.is_picture and page.blocks]
+    if pictures:
+        notes.append(f"Mostly a picture or a scan, whose words were not read: {_named(pictures)} of the PDF.")
     return notes
 
 
