@@ -175,6 +175,12 @@ async def test_any_exception_is_that_pages_error_and_is_logged_without_its_words
     assert "private words" not in caplog.text
 
 
+async def test_a_malformed_content_type_does_not_stop_the_page(read, web):
+    header = "text/html; charset*=utf-8''a; charset*0=b"
+    web.on("pages", httpx.Response(200, text=PAGE, headers={"content-type": header}))
+    assert (await read()).document.title == "Rivers"
+
+
 async def test_reads_of_one_page_at_the_same_moment_make_one_request(read, web):
     web.on("pages", PAGE, delay=2)
     pages = await asyncio.gather(read(), read(f"{URL}#top"), read("A.example/page", pay=False))

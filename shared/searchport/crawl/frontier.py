@@ -27,7 +27,7 @@ _PAGE_WORTH = 0.1
 _FOLDER_WORTH = 0.25
 _CONTENTS_WORTH = 0.5
 _FOLDER = re.compile(r"/(?:index\.\w+)?$")
-_CONTENTS = re.compile(r"\b(?:contents|toc|site ?map|index|all (?:pages|topics|articles))\b(?!\.)", re.IGNORECASE)
+_CONTENTS = re.compile(r"(?:\w+ ){0,3}(?:contents|toc|site ?map|index)|all (?:pages|topics|articles)", re.IGNORECASE)
 # The terms' weights are worked out again once the number of pages known, or read, has grown by this factor.
 _REWEIGH_GROWTH = 1.1
 
@@ -195,7 +195,7 @@ class Frontier:
 
 
 def _worth_as_index(candidate: Candidate) -> float:
-    if _CONTENTS.search(candidate.label):
+    if _CONTENTS.fullmatch(candidate.label):
         return _CONTENTS_WORTH
     if _FOLDER.search(candidate.url):
         return _FOLDER_WORTH
