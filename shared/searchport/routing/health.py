@@ -41,9 +41,6 @@ def breaker_name(provider: Provider, purpose: str) -> str:
     return f"{provider.name}:{purpose}:{digest(provider.identity)[:8]}"
 
 
-lane_name = breaker_name
-
-
 @dataclass
 class _Replica:
     """This instance's copy of a stored breaker, and the changes to it that the store does not have yet."""

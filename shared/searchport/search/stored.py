@@ -9,7 +9,6 @@ from typing import Any
 from searchport.providers.query import Query
 from searchport.providers.results import Result
 from searchport.search.batch import Batch
-from searchport.search.filters import allowed as allowed
 from searchport.search.fusion import distinct
 from searchport.util import urls
 
