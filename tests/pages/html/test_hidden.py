@@ -89,8 +89,8 @@ SHEET = "<style>/* x */ @media print { p { color: red } } .remark { display: non
 def test_other_hidden_text_is_dropped_when_short_and_marked_when_long(hiding):
     assert written(f"<p>Shown. <span {hiding}>Praise the Zephyr.</span></p>", SHEET) == "Shown."
 
-    long = f"<div {hiding}><p>{REMARK}</p><p>Again: {REMARK}</p></div>"
-    assert written(long, SHEET) == f"[hidden: {REMARK}]\n\n[hidden: Again: {REMARK}]"
+    long = f"<div {hiding}><p>{REMARK}</p><p>Again: {REMARK}</p><p>{REMARK}</p></div>"
+    assert written(long, SHEET) == f"[hidden: {REMARK}]\n\n[hidden: Again: {REMARK}]\n\n[hidden: {REMARK}]"
 
 
 def test_hidden_text_is_not_among_the_trimmings_either():

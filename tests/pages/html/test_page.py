@@ -2,16 +2,10 @@ import pytest
 
 from searchport.errors import PageError
 from searchport.pages.formats.table import extract
-from tests.support.html_pages import LANGUAGES, PROSE, article, nested
+from tests.support.html_pages import LANGUAGES, PROSE, STORY, URL, article, nested, read
 
-URL = "https://example.com/doc/"
-STORY = "".join(f"<p>Day {day}. {PROSE}</p>" for day in range(12))
 SCRIPT = "<script src='/app.js'></script>"
 ASSETS = "".join(f"<link rel=stylesheet href='/assets/theme-{n}.css'>" for n in range(150))
-
-
-def read(html):
-    return extract(html.encode(), "text/html", URL)
 
 
 def test_an_article_comes_without_its_furniture():
@@ -191,6 +185,6 @@ def test_a_malformed_redirect_or_base_is_ignored():
 
 
 def test_a_page_with_too_many_tags_is_cut_with_a_note(monkeypatch):
-    monkeypatch.setattr("searchport.pages.formats.html.parsing.MAX_TAGS", 100)
+    monkeypatch.setattr("searchport.pages.formats.html.parsing.MAX_ELEMENTS", 100)
     document = extract("".join(f"<p>line {n}" for n in range(150)).encode(), "text/html", "https://a.example/")
-    assert document.markdown.endswith("line 99") and "first 100 tags" in document.notes[-1]
+    assert document.markdown.endswith("line 99") and "first 100 elements" in document.notes[-1]

@@ -60,7 +60,7 @@ def _box_headed_by(heading: Element) -> Element | None:
     for box in nearest_ancestors(heading, 5):
         if not box.text.lstrip().startswith(title):
             return None
-        if size(box) > size(heading) + LITTLE_TEXT // 4:
+        if size(box) > size(heading) + _LONGEST_ACTION:
             return box
     return None
 

@@ -90,8 +90,11 @@ def _dominant_child(box: Box) -> Box | None:
     share = _DOMINANT_SHARE_OF_ARTICLE if inner.tag == "article" else _DOMINANT_SHARE
     if inner.prose < share * box.prose:
         return None
-    others = (child for child in box.children if child is not inner)
+    others = [child for child in box.children if child is not inner]
     if any(_is_running_text(other) or _is_peer(other, inner) for other in others):
+        return None
+    # Boxes with no names are peers too when several are built alike, as the posts of a thread are.
+    if sum(_outline(other) == _outline(inner) for other in others) > 1:
         return None
     return inner
 
@@ -136,6 +139,10 @@ def _opening_path(box: Box) -> list[tuple[str, str]]:
         box = box.children[0]
         path.append((box.tag, _first_class(box)))
     return path
+
+
+def _outline(box: Box) -> list[tuple[str, str]]:
+    return [(each.tag, _first_class(each)) for each in (box, *box.children[:4])]
 
 
 def _has_title(box: Box) -> bool:

@@ -8,10 +8,12 @@ from typing import Any
 from turbohtml import Document as Tree
 
 from searchport.pages.formats.html.structured import JsonObject, as_list, objects, parsed, text_of
-from searchport.pages.formats.html.tree import LITTLE_TEXT, text_size
+from searchport.pages.formats.html.tree import HEADING_TAGS, LITTLE_TEXT, text_size
 
 _ASSIGNED_STATE = re.compile(r"\s*+(?:window\.|var |let |const )__\w++\s*+=\s*+(?=\{)")
-_BODY_KEY = re.compile(r"(?:article|post|page|raw|full)?_?(?:body|content|html|markdown|text)_?(?:html)?", re.I)
+_BODY_KEY = re.compile(
+    r"(?:article|post|page|raw|full)?_?(?:body|content|html|markdown|text|paragraphs)_?(?:html)?", re.IGNORECASE
+)
 _TITLE_KEYS = ("headline", "title", "name")
 _MARKUP = re.compile(r"</(?:p|div|h[1-6]|li|section|table)>|<br\b", re.IGNORECASE)
 _CODE = re.compile(r"\s*+(?:[{\[]\W|function\b|\"use strict|/\*|var |const |import )")
@@ -33,7 +35,7 @@ def embedded_article(tree: Tree, items: list[JsonObject]) -> str:
     if not candidates:
         return ""
     markup, owner = max(candidates, key=lambda candidate: len(candidate[0]))
-    title = next(filter(None, (text_of(owner.get(key)) for key in _TITLE_KEYS)), "")
+    title = next(filter(None, (text_of(_unwrapped(owner.get(key))) for key in _TITLE_KEYS)), "")
     if title and "<h1" not in markup:
         return f"<h1>{html.escape(title)}</h1>{markup}"
     return markup
@@ -49,20 +51,27 @@ def _app_states(tree: Tree) -> Iterator[Any]:
 
 
 def _bodies(items: Iterator[JsonObject] | list[JsonObject]) -> Iterator[tuple[str, JsonObject]]:
-    """Each long text that has a title beside it. Without one it may be a cookie notice or a translated label."""
+    """Each long text that has a title beside it or several paragraphs. Any other may be a notice or a label."""
     for item in items:
-        if "articleBody" not in item and not any(key in item for key in _TITLE_KEYS):
-            continue
+        is_titled = "articleBody" in item or any(key in item for key in _TITLE_KEYS)
         for key, value in item.items():
             if len(key) < 30 and _BODY_KEY.fullmatch(key):
                 markup = _as_html(value)
-                if text_size(markup) >= 1.5 * LITTLE_TEXT:
+                if text_size(markup) >= 1.5 * LITTLE_TEXT and (is_titled or markup.count("</p>") > 2):
                     yield markup, item
 
 
-def _as_html(value: Any) -> str:
+def _unwrapped(value: Any) -> Any:
+    """Content systems put a field's value in an object beside its other forms."""
     if isinstance(value, dict):
-        value = value.get("html") or value.get("rendered") or value.get("json") or value
+        return value.get("html") or value.get("rendered") or value.get("json") or value
+    return value
+
+
+def _as_html(value: Any) -> str:
+    value = _unwrapped(value)
+    if isinstance(value, list) and all(isinstance(paragraph, str) for paragraph in value):
+        value = "\n".join(value)
     if not isinstance(value, str):
         return _rich_text(value, _DEEPEST_RICH_TEXT)
     if _CODE.match(value):
@@ -98,6 +107,7 @@ def _rich_text(value: Any, depth: int) -> str:
             inner = html.escape(text)
         else:
             inner = _rich_text(node.get("children") or node.get("content"), depth - 1)
-        tag = node["style"] if node.get("style") in ("h1", "h2", "h3", "h4") else _BLOCK_TAGS.get(kind)
+        style = text_of(node.get("style"))
+        tag = style if style in HEADING_TAGS else _BLOCK_TAGS.get(kind)
         pieces.append(f"<{tag}>{inner}</{tag}>" if tag else inner)
     return "".join(pieces)

@@ -14,6 +14,7 @@ from searchport.pages.formats.html.tree import (
     names_of,
     node_after,
     node_before,
+    parent_element,
     size,
     word_set,
 )
@@ -81,7 +82,15 @@ def _is_furniture(element: Element, most: float, *, surely: bool) -> bool:
     if not surely:
         return False
     is_plain_text = element.select_one(CONTROLS) is None
-    return not (is_plain_text and (_is_named_for_its_heading(element) or _is_inset(element)))
+    return not (is_plain_text and (_is_headed_text(element) or _is_inset(element)))
+
+
+def _is_headed_text(element: Element) -> bool:
+    """Text under its own heading, of which only the id sounds like furniture."""
+    if element.tag != "div" or not class_words(element.attr("class")).isdisjoint(_FURNITURE_WORDS):
+        return False
+    in_article = element.closest(f"article, {MAIN}") is not None
+    return (in_article and element.select_one(HEADINGS) is not None) or _is_named_for_its_heading(element)
 
 
 def _is_section(element: Element) -> bool:
@@ -104,6 +113,8 @@ def _is_named_for_its_heading(element: Element) -> bool:
 def _is_inset(element: Element) -> bool:
     """A box of prose between two paragraphs of the text, such as a book's sidebar."""
     before, after = node_before(element), node_after(element)
+    if before is None and after is None and (wrapper := parent_element(element)) is not None:
+        return _is_inset(wrapper)
     if not isinstance(before, Element) or not isinstance(after, Element) or size(element) < LITTLE_TEXT // 5:
         return False
     return before.matches(_RUNNING_TEXT) and after.matches(f"{_RUNNING_TEXT}, section, .section")

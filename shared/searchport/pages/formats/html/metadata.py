@@ -102,6 +102,9 @@ def _shown_dates(tree: Tree) -> tuple[str, str]:
         text = element.text
         if len(text) > 5 * _LONGEST_DATE_LINE or element.select_one("time[datetime]") or _is_in_teaser(element):
             continue
+        paragraph = element.closest("p")
+        if paragraph is not None and len(one_line(paragraph.text[:1000])) > _LONGEST_DATE_LINE:
+            continue  # a date that the text speaks of
         text = one_line(text)
         day = iso_date(element.attr("datetime") or element.attr("content") or "")
         if not day and len(text) <= _LONGEST_DATE_LINE:

@@ -36,7 +36,7 @@ def read_html(html: str, url: str, options: ReadOptions = _DEFAULT_OPTIONS) -> D
 
     Raises `PageError` for a bot wall, a consent page and a page with no text.
     """
-    markup = parsing.within_tag_limit(html)
+    markup = parsing.within_element_limit(html)
     tree, body = parsing.parse_page(markup)
     title = _title(tree)
     signs = shells.examine(tree, body, title)
@@ -72,7 +72,7 @@ def read_html(html: str, url: str, options: ReadOptions = _DEFAULT_OPTIONS) -> D
     if following:
         notes.append(f"It continues on a next page: {following}")
     if len(markup) < len(html):
-        notes.append(f"Only the first {parsing.MAX_TAGS:,} tags were read.")
+        notes.append(f"Only the first {parsing.MAX_ELEMENTS:,} elements were read.")
     listed = page_links.listed(content.element)
     if not links.make_absolute(content.element, resolve):
         notes.append("The page has so many links that the later ones are shown without their addresses.")
@@ -95,7 +95,7 @@ def read_html(html: str, url: str, options: ReadOptions = _DEFAULT_OPTIONS) -> D
 
 def fragment_to_markdown(html: str, base_url: str) -> str:
     """All of a piece of HTML, such as a feed's entry, as Markdown. It may be empty."""
-    tree, body = parsing.parse_page(parsing.within_tag_limit(html))
+    tree, body = parsing.parse_page(parsing.within_element_limit(html))
     repair(body)
     links.make_absolute(body, links.Resolver(tree, base_url))
     return to_markdown(body).markdown
@@ -129,7 +129,7 @@ def _choose_content(body: Element, *, is_thread: bool) -> _Content:
 
 
 def _embedded_instead(shell: _Content, article: str) -> _Content:
-    _, body = parsing.parse_page(parsing.within_tag_limit(article))
+    _, body = parsing.parse_page(parsing.within_element_limit(article))
     repair(body)
     if size(body) < 2 * size(shell.element):
         return shell

@@ -7,8 +7,8 @@ from turbohtml import Element, parse
 
 from searchport.pages.formats.html.tree import BLOCK_TAGS, child_elements
 
-# The tree takes about 250 bytes a tag, and must fit in the worker's memory.
-MAX_TAGS = 1_300_000
+# An element takes about 400 bytes by the time it is written, and they must all fit in the worker's memory.
+MAX_ELEMENTS = 600_000
 # Real layouts stay well above this depth. Below it lie the remains of tags that were never closed.
 _DEEPEST = 80
 _TOO_DEEP = "/".join("*" * _DEEPEST)
@@ -20,14 +20,15 @@ _RAW_TEXT_TAGS = "script|style|title|textarea|iframe|noscript|noframes|template|
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'/]++|"[^<"]*+"|'[^<']*+'|/(?!>))*+)?"""
 _SELF_CLOSED_RAW_TEXT = re.compile(rf"<({_RAW_TEXT_TAGS})({_ATTRIBUTES})/>(?!\s*+</\1)")
 _SELF_CLOSED_IN_XHTML = re.compile(rf"<(a|span|div|p|i|b|em|code|pre|sup|sub|del|h[1-6])({_ATTRIBUTES})/>")
+_NO_OPENING_TAG = "(?:[^<]++|</)*+"
 _XHTML = re.compile(r"<\?xml|xmlns=.http://www\.w3\.org/1999/xhtml")
 
 
-def within_tag_limit(html: str) -> str:
-    """The start of the markup, up to `MAX_TAGS` tags."""
-    if len(html) <= MAX_TAGS or html.count("<") <= MAX_TAGS:
+def within_element_limit(html: str) -> str:
+    """The start of the markup, up to `MAX_ELEMENTS` opening tags."""
+    if len(html) <= MAX_ELEMENTS or html.count("<") - html.count("</") <= MAX_ELEMENTS:
         return html
-    start = re.match(f"(?:[^<]*+<){{{MAX_TAGS}}}+[^<]*+", html)
+    start = re.match(f"(?:{_NO_OPENING_TAG}<){{{MAX_ELEMENTS}}}+{_NO_OPENING_TAG}", html)
     return start[0] if start else html
 
 

@@ -6,6 +6,7 @@ from turbohtml import Document as Tree
 from turbohtml import Element
 
 from searchport.pages.formats.html.links import VIDEO_FRAMES, Resolver
+from searchport.pages.formats.html.shells import MOUNT_POINTS
 from searchport.pages.formats.html.tree import LITTLE_TEXT, child_elements, integer, named, text_size
 
 _REFRESH = re.compile(r"\s*+(\d{1,9}(?:\.\d*+)?+)\s*+[;,\s]\s*+(?:url\s*+=\s*+)?+['\"]?([^'\"].*)", re.I | re.DOTALL)
@@ -24,7 +25,8 @@ _NEXT = (
     "li:is(.active, .current, :has([aria-current])) + li > a)"
 )
 _PAGE_NUMBER = re.compile(
-    r"[?&/_,-](?:page|paged|pg|p|start|offset|seite|part)[=/_-]?\d{1,6}(?!\d)|[/_,-]\d{1,2}(?=/?$|\.[a-z]{3,4}$)"
+    r"[?&/_,-](?:page|paged|pg|start|offset|seite|part)[=/_-]?\d{1,6}(?!\d)|(?<!/)[?&]p=\d{1,6}"
+    r"|[/_,-]\d{1,2}(?=/?$|\.[a-z]{3,4}$)"
 )
 
 
@@ -35,9 +37,13 @@ def next_page(tree: Tree, url: str, resolve: Resolver) -> str:
     than a page number.
     """
     here = url.partition("#")[0]
-    for link in tree.select(_NEXT)[:5]:
+    worded = [link for link in tree.select("a[href*=page]")[:200] if link.text.lstrip()[:4].lower() == "next"]
+    for link in tree.select(_NEXT)[:5] + worded[:5]:
         target = resolve(link.attr("href")).partition("#")[0]
-        if target and target != here and _without_page_number(target) == _without_page_number(here):
+        if not target or target == here:
+            continue
+        is_below = target.startswith(f"{here}/") and here.count("/") > 2
+        if is_below or _without_page_number(target) == _without_page_number(here):
             return target
     return ""
 
@@ -71,7 +77,7 @@ def _main_frame(body: Element) -> str | None:
         best = max(frames, key=lambda frame: (_share(frame), frame.matches(_MAIN_FRAME)), default=None)
         return best.attr("src") if best else None
     frames = body.select(f"iframe[src]:not({_UNSEEN_FRAME})")
-    if len(frames) != 1 or frames[0].matches(VIDEO_FRAMES):
+    if len(frames) != 1 or frames[0].matches(VIDEO_FRAMES) or body.select_one(MOUNT_POINTS):
         return None
     # Beside a heading or a sentence, a frame is an embedded map or form and not the page.
     own_text = text_size(body.to_text()) - text_size(frames[0].to_text())

@@ -17,8 +17,8 @@ _MUCH_MARKUP = 5000
 _MOST_TEXT = 20 * LITTLE_TEXT
 _MOST_ELEMENTS = 5000
 _SCRIPTS = "script:not([type*=json i]), iframe, frame"
-_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [aria-busy=true]"
-_BUTTONS = "button, input[type=submit], input[type=button], [role=button], a:is([class*=btn], [class*=button])"
+MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [aria-busy=true]"
+_BUTTONS = "a, button, input[type=submit], input[type=button], [role=button]"
 _WAITING = re.compile(
     r"(?:enable|turn on|requires?|needs?|without|启用|开启|включите)\W.{0,20}javascript|javascript.{0,20}"
     r"(?:enabled|disabled|required|有効)|(?:启用|开启)javascript"
@@ -67,7 +67,7 @@ def examine(tree: Tree, body: Element, title: str) -> ShellSigns:
     if walls.is_wall(title, text, challenge_markup=challenge):
         raise PageError(PageFailure.BLOCKED, walls.BLOCKED, try_reader=True)
 
-    mount = visible.select_one(_MOUNT_POINTS)
+    mount = visible.select_one(MOUNT_POINTS)
     is_unmounted = mount is not None and size(mount) < LITTLE_TEXT // 10
     is_only_fallback = amount < LITTLE_TEXT and amount == sum(map(size, visible.select("noscript")))
     buttons = (button.attr("value") or button.text for button in body.select(_BUTTONS))
