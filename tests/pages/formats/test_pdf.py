@@ -259,6 +259,12 @@ def test_text_that_layout_analysis_drops_is_kept(monkeypatch, lost):
     assert [markdown.count(name) for name in names] == [1] * len(names)
 
 
+def test_words_on_a_page_that_is_turned_stay_whole():
+    # The entry takes the place of another of the same length, so that the file's offsets still hold.
+    turned = pdf("Rotated page text").replace(b"/Annots []", b"/Rotate 90")
+    assert read(turned).markdown == "Rotated page text"
+
+
 def test_no_shell_line_of_the_debian_manual_is_a_heading():
     page = read(installed("/usr/share/debian-reference/debian-reference.en.pdf"), (29, 34))
     titles = [title for _, title in headings(page.markdown)]

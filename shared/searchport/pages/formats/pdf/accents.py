@@ -62,7 +62,9 @@ def _composed(characters: pypdfium2.PdfTextPage, word: re.Match[str]) -> str:
     letters = [place for place, piece in enumerate(pieces) if piece not in _COMBINING]
     if not letters:
         return word[0]
-    spans = [_span(characters, word.start() + place) for place in range(len(pieces))]
+    # PDFium counts in UTF-16 units, and a mathematical letter takes two.
+    start = len(word.string[: word.start()].encode("utf-16-le")) // 2
+    spans = [_span(characters, start + place) for place in range(len(pieces))]
     for accent in _ACCENT.finditer(word[0]):
         centre = sum(spans[accent.start()]) / 2
         base = next((place for place in letters if spans[place][0] < centre < spans[place][1]), None)

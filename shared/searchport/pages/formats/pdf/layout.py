@@ -1,23 +1,19 @@
 """A page's headings, paragraphs, lists and tables in reading order, from liteparse."""
 
-import re
 from itertools import chain
 
 import liteparse
 
-from searchport.pages.formats.pdf.blocks import Block, block_text, letters
+from searchport.pages.formats.pdf.blocks import Block
 from searchport.pages.formats.pdf.code import code_runs
 from searchport.pages.formats.pdf.forms import annotation_blocks, field_blocks
 from searchport.pages.formats.pdf.geometry import Run, box_of
 from searchport.pages.formats.pdf.headings import demote_sentences, mark_running_head
-from searchport.pages.formats.pdf.page import LINE_END_HYPHEN, Page, plain_blocks
+from searchport.pages.formats.pdf.losses import with_lost_text
+from searchport.pages.formats.pdf.page import Page
 from searchport.pages.formats.pdf.paragraphs import join_broken_paragraphs, split_at_gaps
 from searchport.pages.formats.pdf.reflow import reflow_misread
 from searchport.pages.formats.pdf.tables import mend_tables
-
-# A layout that has less than this share of a page's letters is given up for the plain text.
-_LEAST_KEPT = 0.9
-_WORD = re.compile(r"[^\W_]{2,}")
 
 
 def lay_out(body: bytes, pages: list[Page]) -> None:
@@ -59,7 +55,7 @@ def _mended_blocks(analysed: liteparse.ParsedPage, plain_text: str, runs: list[R
     demote_sentences(blocks, runs)
     mark_running_head(blocks, runs)
     blocks = join_broken_paragraphs(blocks)
-    blocks = _with_lost_text(blocks, plain_text)
+    blocks = with_lost_text(blocks, plain_text)
     blocks += field_blocks(analysed.form_fields or [], runs, blocks)
     blocks += annotation_blocks(analysed.annotations or [], blocks)
     return blocks
@@ -85,21 +81,3 @@ def _block(found: liteparse.LayoutBlock) -> Block | None:
         marker = found.marker if found.ordered else ""
         return Block("list_item", text, level=found.level or 0, marker=marker or "", box=box)
     return Block("paragraph", text, box=box)
-
-
-def _with_lost_text(blocks: list[Block], plain_text: str) -> list[Block]:
-    """liteparse sometimes drops text without a sign. A few lost lines are put at the page's end."""
-    kept = letters(" ".join(map(block_text, blocks)))
-    if len(kept) < _LEAST_KEPT * len(letters(plain_text)):
-        return plain_blocks(plain_text)
-    lost = [line for line in plain_text.replace(LINE_END_HYPHEN, "\n").split("\n") if _is_lost(line, kept)]
-    return blocks + plain_blocks("\n".join(lost))
-
-
-def _is_lost(line: str, kept: str) -> bool:
-    if letters(line) in kept:
-        return False
-    # In a table or beside another column, a line's words are there but no longer together.
-    words = _WORD.findall(line.casefold())
-    missing = sum(len(word) for word in words if word not in kept)
-    return missing * 3 > sum(map(len, words))
