@@ -2,13 +2,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchport.passages.old_bm25 import Index, blend
-from searchport.passages.split import Passage, split
+from searchport.passages.bm25 import match_words
+from searchport.passages.index import Index
+from searchport.passages.splitting import Grain, split
+from searchport.passages.terms import Question
+from searchport.passages.units import Unit
 from tests.support.passage_scores import TARGETS, load, measure
 
 
+def unit_scores(question, units):
+    found = match_words([Index(units)], Question.parse(question)).scores
+    return [found.get(position, 0) for position in range(len(units))]
+
+
 def scores(question, *texts):
-    return Index([Passage(str(number), text, ()) for number, text in enumerate(texts)]).scores(question)
+    return unit_scores(question, [Unit(text, 0, (), 1) for text in texts])
 
 
 @pytest.mark.parametrize(
@@ -31,7 +39,13 @@ def scores(question, *texts):
         ("งู", "เห็นงูในสวน", "แมวนอนบนโต๊ะ"),
         ("hyphenation", "Soft hy\xadphen\xadation.", "Hard breaks."),
         ("the who", "The Who played.", "Queen played."),
-        ("pricing", "See [pricing](https://example.com/a).", "See [this](https://example.com/a_(b)/pricing)."),
+        ("three pointers", "He made 3 of them.", "He made 30 of them."),
+        ("happy", "Happiness is rare.", "It may happen."),
+        ("长城是什么？", "长城全长两万公里。", "你在做什么？"),
+        ("<<<", "Write `cat <<< word`.", "Write `cat << word`."),
+        ("What does |& do?", "Use \\|& to pipe both.", "Use | or & alone."),
+        ("$?", "It is in $?.", "Is it in $#?"),
+        ("what is `.`", "Source it with . file", "No dot here"),
     ],
 )
 def test_only_the_passage_with_the_questions_words_scores(question, answer, other):
@@ -45,8 +59,8 @@ def test_whole_thai_words_far_outweigh_letters_shared_by_chance():
 
 
 def test_a_section_title_counts_for_every_passage_under_it():
-    passages = split("# Billing\n\nOne two three.\n\nFour five six.\n\n# Support\n\nSeven.", max_words=5)
-    assert [score > 0 for score in Index(passages).scores("billing")] == [True, True, False]
+    passages = split("# Billing\n\nOne two three.\n\nFour five six.\n\n# Support\n\nSeven.", Grain.of_passages(5))
+    assert [score > 0 for score in unit_scores("billing", passages)] == [True, True, False]
 
 
 def test_a_rare_word_outweighs_a_common_one():
@@ -75,15 +89,23 @@ def test_any_text_gives_one_non_negative_score_a_passage(question, texts):
     assert all(score >= 0 for score in found)
 
 
-def test_blending_gives_both_scales_an_equal_say():
-    assert blend([0, 100, 200], [0.3, 0.2, 0.1]) == pytest.approx([0, 0, 0], abs=1e-9)
-    assert blend([0, 10], [0.1, 0.2]) == pytest.approx([0, 4])
+@pytest.mark.parametrize(
+    ("question", "exact", "alike"),
+    [
+        ("--follow", "Pass --follow to it.", "Pass --follow-tags to follow."),
+        ("-n", "Use -n here.", "Use -N or x-n here."),
+        ("C++", "Written in C++ then.", "Written in C, just C."),
+        ("What does os.makedirs() do?", "Call os.makedirs now.", "The os has makedirs."),
+        ("version 3.11?", "In version 3.11 only.", "In version 11, 3 only."),
+    ],
+)
+def test_a_symbol_as_it_is_written_beats_its_bare_words(question, exact, alike):
+    worse, better = scores(question, alike, exact)
+    assert better > worse
 
 
-def test_blending_follows_the_side_that_tells_passages_apart():
-    assert blend([0, 0], [0.5, -0.5]) == pytest.approx([2, 0])
-    assert blend([1, 3, 1], [0.1] * 3)[1] > 0
-    assert blend([], []) == []
+def test_ordinary_punctuation_is_no_symbol():
+    assert Question.parse('Note: isn\'t a well-known "fact" - 5% of it - true? Why / how!').symbols == ()
 
 
 @pytest.mark.parametrize("name", TARGETS)

@@ -1,10 +1,12 @@
 """The labelled questions: how often the best passages hold the answer, and what share of the page they are."""
 
+import asyncio
 import json
 from collections import Counter
 
-from searchport.passages.old_bm25 import Index
-from searchport.passages.split import split
+from searchport.call import OWNER, Call
+from searchport.passages.ranker import PassageRanker
+from searchport.passages.types import Source
 from searchport.util.text import tokens, word_count
 from tests.support.reference import reference
 
@@ -22,11 +24,14 @@ def as_markdown(document):
 
 def top_passages(document):
     """For each question, the texts of its five best passages."""
-    passages = split(as_markdown(document), MAX_WORDS)
-    index = Index(passages)
-    for question in document["questions"]:
-        ranked = sorted(zip(index.scores(question["question"]), passages, strict=True), key=lambda pair: -pair[0])
-        yield [passage.text for score, passage in ranked[:5] if score]
+    source = Source("https://a.example/", document["title"], as_markdown(document))
+    questions = [question["question"] for question in document["questions"]]
+
+    async def rank():
+        return await PassageRanker().top(Call.start(OWNER), [source], questions, count=5, max_words=MAX_WORDS)
+
+    for quoted in asyncio.run(rank()).by_question:
+        yield [passage.text for each in quoted for passage in each.passages]
 
 
 def measure(documents, find=top_passages):

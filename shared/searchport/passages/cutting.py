@@ -12,16 +12,17 @@ CHARS_PER_WORD = 15
 
 _ITEM = re.compile(r"\n(?=[ \t]{0,12}(?:[-*+]|\d{1,9}[.)]) )")
 _SENTENCE = re.compile(
-    r"""[.!?…؟।]
+    rf"""[.!?…؟।]
         (?<!\b[A-Z]\.) (?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|No|vs)\.) (?<!\b(?:Mrs|Sen|Rep|Gov|Gen|Jan|Feb|Aug|Oct|Nov|Dec|Fig)\.)
         (?<!^\d\.) (?<!^\d\d\.)
-        [)\]"'”’*]{0,3} \s (?![a-z])
-      | [。！？][”」』）]?
+        [)\]"'”’*]{{0,3}} \s (?![a-z])
+      | [。！？；][”」』）]?
+      | [!?;] (?=[{CJK}])
     """,
     re.VERBOSE | re.MULTILINE,
 )
 _LINE = re.compile(r"\n")
-_CLAUSE = re.compile(r"[,;:|]\s|[，；、]")
+_CLAUSE = re.compile(rf"[,;:|]\s|[，、]|,(?=[{CJK}])")
 _SPACE = re.compile(r"\s")
 # A break is recognised by what follows it, which may lie just out of reach.
 _LOOKAHEAD_CHARS = 24

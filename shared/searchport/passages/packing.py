@@ -26,7 +26,9 @@ _MOST_MISSES = 120
 # Added to every cost when units are compared, so that a scrap does not win for being cheap.
 _COST_FLOOR = 10
 # How fast a source's appeal falls as it is quoted more: if it held the answer, that is likely in by now.
-_SOURCE_FATIGUE = 0.3
+_SOURCE_FATIGUE = 0.4
+# What a unit gains for standing beside one that was taken: an answer often runs on, and it reads better.
+_CONTINUITY = 0.4
 # Less of a unit than this says nothing.
 _SHORTEST_CHARS = 20
 # The part of the budget that guaranteed sources share before the rest is open to all.
@@ -96,7 +98,7 @@ def _take_best(basket: "_Basket", scores: Scores, limit: int) -> Iterator[int]:
         choices = fitting
         if not choices:
             continue
-        best = max(choices, key=lambda each: scores[each] - log(costs[each] + _COST_FLOOR) - basket.fatigue(each))
+        best = max(choices, key=lambda each: scores[each] - log(costs[each] + _COST_FLOOR) + basket.appeal(each))
         choices.remove(best)
         if not basket.repeats(best):
             basket.add(best, scores[best], costs[best])
@@ -127,8 +129,10 @@ class _Basket:
             overhead = _GAP_TOKENS
         return overhead + self._line_tokens(self._pool.units[position].text)
 
-    def fatigue(self, position: int) -> float:
-        return _SOURCE_FATIGUE * log(1 + self._taken_from[self._pool.texts[position].source])
+    def appeal(self, position: int) -> float:
+        """How what has been taken changes a unit's score."""
+        fatigue = _SOURCE_FATIGUE * log(1 + self._taken_from[self._pool.texts[position].source])
+        return _CONTINUITY - fatigue if position in self._beside_taken else -fatigue
 
     def repeats(self, position: int) -> bool:
         """Whether a unit says what one that was taken does. Rows and entries are alike by nature, and never do."""

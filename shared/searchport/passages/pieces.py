@@ -13,27 +13,40 @@ _FULL_FORM = re.compile(r"\s*\(([^\s(),]{1,20})[),]")
 _RULE_CELL = re.compile(r"[ \t]*+(:?)-++(:?)[ \t]*+")
 
 
-def pieces(placed: Iterable[Placed], size: Size) -> Iterator[Unit]:
-    """Units no larger than `size` with their wrappers, and no larger than a block. Headings are units too."""
+def pieces(placed: Iterable[Placed], size: Size, *, room_for_headings: bool) -> Iterator[Unit]:
+    """Units no larger than `size` with their wrappers, and no larger than a block. Headings are units too.
+
+    With `room_for_headings`, the block under a heading is cut so that its first piece fits beside that.
+    """
     last_entry = -1
+    heading = ""
     for each in placed:
-        term = Wrapper(each.term_offset, each.term) if each.term else None
+        room = size.less(heading) if heading and not _is_cramped(size.less(heading), size) else size
+        is_heading = each.block.kind == "heading"
+        heading = unlink(each.block.text).text if is_heading and room_for_headings else ""
+        if not each.term:
+            yield from _block_pieces(each, size if is_heading else room)
+            continue
         # An outer term comes round again after the entries nested in it, and opens nothing then.
-        opens_entry = term is not None and term.offset > last_entry
+        yield from _definition_pieces(each, room, opens_entry=each.term_offset > last_entry)
+        last_entry = max(last_entry, each.term_offset)
+
+
+def _definition_pieces(placed: Placed, size: Size, *, opens_entry: bool) -> Iterator[Unit]:
+    """The pieces of a block that defines a term, each with the term, unless that is too long to repeat."""
+    term: Wrapper | None = Wrapper(placed.term_offset, placed.term)
+    room = size.less(placed.term)
+    if _is_cramped(room, size):
+        term = None
+        room = size
         if opens_entry:
-            last_entry = each.term_offset
-        room = size.less(each.term) if term else size
-        if term and _is_cramped(room, size):
-            if opens_entry:
-                yield from _cut(Unlinked(term.opening), term.offset, each.path, size, PROSE)
-            term, room = None, size
-        for position, unit in enumerate(_block_pieces(each, room)):
-            unit.term = term
-            if opens_entry and position == 0:
-                unit.defines = _names(each.term, unit.text)
-                if term:
-                    unit.offset = term.offset
-            yield unit
+            yield from _cut(Unlinked(placed.term), placed.term_offset, placed.path, size, PROSE)
+    for position, unit in enumerate(_block_pieces(placed, room)):
+        unit.term = term
+        if opens_entry and position == 0:
+            unit.defines = _names(placed.term, unit.text)
+            unit.offset = term.offset if term else unit.offset
+        yield unit
 
 
 def _names(term: str, definition: str) -> str:

@@ -15,9 +15,6 @@ from searchport.passages.chunks import Locator
 from searchport.passages.embeddings import Similarity
 from searchport.passages.indexing import Indexer
 from searchport.passages.layout import note_tokens
-from searchport.passages.old_embeddings import Similarity as OldSimilarity
-from searchport.passages.old_ranker import OldRanker
-from searchport.passages.old_ranker import Scored as Scored
 from searchport.passages.packing import pack
 from searchport.passages.pool import Pool, Scores
 from searchport.passages.reranking import Reranking
@@ -53,24 +50,12 @@ class _Ranked:
     notes: list[str]
 
 
-def passage_ranker(registry: Registry, router: Router, store: Store, clock: Clock) -> "PassageRanker":
-    """A ranker that uses the embeddings server and the rerankers that the owner has set up, if any."""
-    embedders, rerankers = registry.embedders.usable, registry.rerankers.usable
-    similarity = Similarity(next(iter(registry.embedders.all.values())), router, store)
-    ranker = PassageRanker(similarity, 0.3, clock, Reranking(rerankers, router) if rerankers else None)
-    ranker._meaning = similarity if embedders else None
-    return ranker
-
-
-class PassageRanker(OldRanker):
+class PassageRanker:
     """Ranks by words, and by meaning where a model is set up. A model's failure costs only its part, with a note."""
 
-    def __init__(
-        self, similarity: Similarity, threshold: float, clock: Clock, reranking: Reranking | None = None
-    ) -> None:
-        super().__init__(OldSimilarity(similarity.embedder, similarity._router, similarity._store), threshold, clock)
+    def __init__(self, similarity: Similarity | None = None, reranking: Reranking | None = None) -> None:
         self._indexer = Indexer()
-        self._meaning = similarity if similarity.embedder.configured else None
+        self._similarity = similarity
         self._reranking = reranking
 
     async def fill(self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, max_tokens: int) -> Quotes:
@@ -160,12 +145,12 @@ class PassageRanker(OldRanker):
     async def _with_meaning(
         self, call: Call, pool: Pool, questions: list[Question], by_words: list[Scores], notes: list[str]
     ) -> list[Scores]:
-        if self._meaning is None or not questions:
+        if self._similarity is None or not questions:
             return by_words
         if not all(source.shareable for source in pool.sources):
             notes.append("ranked by words alone: a private page is not sent to the embedding service")
         try:
-            return await self._meaning.relevance(call, pool, [question.text for question in questions], by_words)
+            return await self._similarity.relevance(call, pool, [question.text for question in questions], by_words)
         except SearchportError as error:
             notes.append(f"ranked by words alone: {error}")
             return by_words
@@ -178,6 +163,15 @@ class PassageRanker(OldRanker):
         except SearchportError as error:
             notes.append(f"not reranked: {error}")
             return scores
+
+
+def passage_ranker(registry: Registry, router: Router, store: Store, clock: Clock) -> PassageRanker:
+    """A ranker that uses the embeddings server and the rerankers that the owner has set up, if any."""
+    embedders = registry.embedders.usable
+    rerankers = registry.rerankers.usable
+    similarity = Similarity(embedders[0], router, store) if embedders else None
+    reranking = Reranking(rerankers, router) if rerankers else None
+    return PassageRanker(similarity, reranking)
 
 
 def _beside_notes(max_tokens: int, notes: list[str]) -> int:

@@ -16,8 +16,6 @@ POLICY = Policy("rerank", timeout=4)
 SHORTLIST = 30
 _TEXT_CHARS = 1500
 _QUESTION_CHARS = 400
-# A model may be far off in a language that it does not know, so it adds to the scores and never replaces them.
-_WEIGHT = 0.6
 _LEAST_PROBABILITY = 1e-5
 
 
@@ -40,8 +38,9 @@ class Reranking:
         routes = [Route(reranker, [reranker.rerank(question, texts)]) for reranker in self._rerankers]
         answer = await self._router.first(call, POLICY, routes, question)
 
+        # A model may be far off in a language that it does not know, so it adds to the scores and never replaces them.
         logits = _as_logits(answer.values[0])
-        gains = {position: _WEIGHT * (logit - min(logits)) for position, logit in zip(sent, logits, strict=True)}
+        gains = {position: logit - min(logits) for position, logit in zip(sent, logits, strict=True)}
         usual_gain = median(gains.values())
         return scores | {position: scores[position] + gains.get(position, usual_gain) for position in best}
 

@@ -1,7 +1,7 @@
 """How likely each unit is to hold the answer: by its words, and by what is known of where answers stand."""
 
 from collections import defaultdict
-from heapq import nlargest
+from heapq import nlargest, nsmallest
 from math import log
 
 from searchport.passages.answer_kinds import AnswerKind
@@ -33,7 +33,10 @@ WEIGHTS = {
 }
 # Only so many of the most relevant units are scored, with their neighbours and the start of each text.
 _SHORTLIST = 300
-_LEADING_UNITS = 30
+# Past this many units, a place further down a page is no less likely.
+_DEEPEST = 100
+_SNIPPET_CHARS = 320
+_STRETCH_CHARS = 10
 # The most relevant units, among which a name, date or number that recurs is likelier to be the answer.
 _VOTERS = 12
 # A term's own entry gains this many times the best word score, which puts it above every mention.
@@ -81,19 +84,15 @@ class Signals:
             for candidate in self._kind.candidates(pool.units[position].text):
                 self._votes[candidate] += self._relevance[position] ** 2
         self._most_votes = max(self._votes.values(), default=0.0) or 1.0
-        self._snippets = [set(" ".join(source.loose).lower().split()) for source in pool.sources]
+        self._snippets = [_stretches(" ".join(source.loose)) for source in pool.sources]
         self._entries = self._entry_matches()
 
     def shortlist(self) -> list[int]:
         pool = self._pool
         relevant_sources = {pool.texts[position].source for position in self._relevance}
         positions = {near for position in self._most_relevant for near in (position, *pool.neighbours(position))}
-        leading = [
-            position
-            for position, unit in enumerate(pool.units)
-            if unit.number < _LEADING_UNITS and pool.texts[position].source in relevant_sources
-        ]
-        positions.update(sorted(leading, key=lambda position: pool.units[position].number)[:_SHORTLIST])
+        others = [position for position, text in enumerate(pool.texts) if text.source in relevant_sources]
+        positions.update(nsmallest(_SHORTLIST, others, key=lambda position: pool.units[position].number))
         positions.update(position for position, text in enumerate(pool.texts) if text.is_featured)
         return sorted(positions | self._entries.keys())
 
@@ -131,12 +130,12 @@ class Signals:
         if text.is_loose:
             return signals | {"featured": text.is_featured}
         signals["near_the_top"] = 1 / (1 + unit.number / 4)
-        signals["depth"] = log(1 + unit.number)
+        signals["depth"] = log(1 + min(unit.number, _DEEPEST))
         signals["opens_section"] = (
             not pool.follows(position, position - 1) or pool.units[position - 1].path != unit.path
         )
         if snippet := self._snippets[text.source]:
-            signals["in_snippet"] = len(snippet.intersection(unit.text.lower().split())) / len(snippet)
+            signals["in_snippet"] = sum(map(unit.text.__contains__, snippet)) / len(snippet)
         return signals
 
     def _of_answers(self, position: int) -> dict[str, float]:
@@ -167,6 +166,12 @@ class Signals:
                 if (units[position].path, units[position].term) != (first.path, first.term):
                     break
         return matches
+
+
+def _stretches(snippet: str) -> list[str]:
+    """The start of a snippet in short stretches, by which the unit that it was taken from is known in any script."""
+    starts = range(0, min(len(snippet), _SNIPPET_CHARS) - _STRETCH_CHARS + 1, _STRETCH_CHARS)
+    return [snippet[start : start + _STRETCH_CHARS] for start in starts]
 
 
 def _link_share(links: int, words: int) -> float:

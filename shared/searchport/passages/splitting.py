@@ -71,7 +71,7 @@ def _units(
             return unit.path, page, unit.term
         return unit.path, page, unit.term, unit.frame and unit.offset
 
-    small = pieces(placed_blocks(of_text, headings_above), grain.size)
+    small = pieces(placed_blocks(of_text, headings_above), grain.size, room_for_headings=grain.keeps_headings)
     small = _with_leading_headings(small) if grain.keeps_headings else _without_headings(small)
     units = [
         _merged(group, unwrap=grain.standalone)

@@ -1,9 +1,20 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchport.passages.split import CHARS_PER_WORD, MAX_HEADINGS, split
+from searchport.passages.chunks import chunks, passage_at
+from searchport.passages.cutting import CHARS_PER_WORD
+from searchport.passages.placement import MAX_HEADINGS
+from searchport.passages.types import Source
 from searchport.util.text import word_count
+
+URL = "https://a.example/page"
+
+
+def split(markdown, max_words=200, **fields):
+    return chunks(Source(URL, markdown=markdown, **fields), max_words)
 
 
 def texts(markdown, max_words=200):
@@ -24,10 +35,10 @@ def test_underlined_headings_count_and_rules_do_not():
     assert paths("---\ntitle: x\ndate: y\n---\n\nBody.") == [()]
 
 
-def test_a_path_is_plain_and_short_while_the_text_keeps_the_heading_as_written():
+def test_a_path_is_plain_and_short_while_the_text_keeps_the_headings_marks():
     heading = "## **Use** `run`[¶](https://example.com/#run)"
     [passage] = split(f"{heading}\n\nBody.")
-    assert (passage.section_path, passage.text) == (("Use run",), f"{heading}\n\nBody.")
+    assert (passage.section_path, passage.text) == (("Use run",), "## **Use** `run`¶\n\nBody.")
     assert all(len(title) <= 120 for [title] in paths("# " + "long " * 900))
 
 
@@ -60,7 +71,8 @@ def test_inline_code_opens_no_fence():
 
 def test_windows_line_ends_give_the_same_passages():
     page = "Title\n===\n\n```\n# x\n```\n\n## Part\n\nText."
-    assert split(page.replace("\n", "\r\n")) == split(page)
+    assert texts(page.replace("\n", "\r\n")) == texts(page)
+    assert paths(page.replace("\n", "\r\n")) == paths(page)
 
 
 def test_code_that_fits_stays_whole():
@@ -77,16 +89,71 @@ def test_long_code_is_cut_between_lines_and_fenced_again(ending):
 
 
 def test_a_long_table_is_cut_between_rows_and_repeats_its_header():
-    header, rows = ["| Name | Note |", "|---|--:|"], [f"| n{number} | One. Two. |" for number in range(40)]
+    header, rows = ["| Name | Note |", "|-|-:|"], [f"| n{number} | One. Two. |" for number in range(40)]
     parts = [text.split("\n") for text in texts("\n".join(header + rows), 40)]
     assert len(parts) > 1
     assert all(part[:2] == header for part in parts)
     assert [row for part in parts for row in part[2:]] == rows
 
 
-def test_a_row_that_fits_only_without_the_header_stays_whole():
-    header, wide = "| a | b |\n|-|-|", "| x | " + "word " * 15 + "|"
-    assert texts(f"{header}\n{wide}\n| y | z |", 20) == [header, wide, f"{header}\n| y | z |"]
+def test_every_part_of_a_row_that_is_too_long_has_the_header():
+    header = "| a | b |\n|-|-|"
+    parts = texts(f"{header}\n| x | {'word ' * 30}|\n| y | z |", 20)
+    assert len(parts) > 2
+    assert all(part.startswith(header) for part in parts)
+
+
+def test_a_table_that_marks_no_header_uses_its_first_row():
+    rows = "\n".join(f"| n{number} | {number} |" for number in range(20))
+    assert all(text.startswith("| Name | Size |") for text in texts(f"| | |\n|-|-|\n| Name | Size |\n{rows}", 40))
+
+
+@pytest.mark.parametrize(
+    "entry", ["- **--flag{0}**\n  {1}\n", "--flag{0}\n\n{1}\n\n", "mod.call{0}(a, b=1)\n\n{1}\n\n"]
+)
+@pytest.mark.parametrize("max_words", [20, 33, 50])
+def test_a_term_stays_with_every_part_of_its_definition(entry, max_words):
+    page = "".join(entry.format(number, f"Does thing{number} to it. " * (1 + number % 7)) for number in range(10, 40))
+    for text in texts(page, max_words):
+        terms = set(re.findall(r"(?:flag|call)(\d+)", text))
+        assert terms == set(re.findall(r"thing(\d+)", text))
+
+
+def test_link_targets_are_dropped_but_not_from_code():
+    page = 'See [the [old] guide](https://b.example/a_(b) "Title"), [![logo](x.png)](y) and `a[0](x)`.'
+    assert texts(page) == ["See the [old] guide, logo and `a[0](x)`."]
+
+
+def test_an_offset_is_where_the_passage_starts_however_many_links_come_before():
+    page = " ".join(f"Sentence{number} has [a link](https://b.example/{number}) in it." for number in range(30))
+    passages = split(page, 20)
+    assert len(passages) > 5
+    assert all(page[passage.offset :].startswith(passage.text.split()[0] + " ") for passage in passages)
+
+
+def test_a_link_has_the_nearest_anchor_above():
+    page = "Lead.\n\n# One\n\nFirst.\n\n# Two\n\nSecond."
+    anchors = {"one": page.index("# One"), "two words": page.index("# Two")}
+    assert [passage.link for passage in split(page, anchors=anchors)] == [URL, f"{URL}#one", f"{URL}#two%20words"]
+
+
+def test_a_pdfs_passages_keep_to_one_page_and_name_it():
+    page = "<!-- Page 7 -->\n\nFirst.\n\n<!-- Page 8 -->\n\nSecond."
+    passages = split(page, page_starts={7: 0, 8: page.index("<!-- Page 8")})
+    found = [(passage.text, passage.page, passage.link) for passage in passages]
+    assert found == [("First.", 7, f"{URL}#page=7"), ("Second.", 8, f"{URL}#page=8")]
+
+
+def test_loose_texts_come_first_and_have_no_offset():
+    assert [(each.text, each.offset) for each in split("Page.", loose=("Snippet.",))] == [
+        ("Snippet.", None),
+        ("Page.", 0),
+    ]
+
+
+def test_any_stretch_can_be_made_a_passage():
+    passage = passage_at(Source(URL, markdown="One. [Two](x).\n", anchors={"a": 2}), 5, 15, ("Part",))
+    assert (passage.text, passage.offset, passage.link) == ("Two.", 5, f"{URL}#a")
 
 
 def test_a_long_list_is_cut_between_items():
@@ -114,8 +181,8 @@ def test_ids_are_unique_and_outlast_an_edit_elsewhere():
 
 
 def test_a_flood_of_headings_keeps_its_text_in_a_bounded_number_of_passages():
-    passages = split("# a\n" * (MAX_HEADINGS + 1000))
-    assert [passage.section_path for passage in passages[MAX_HEADINGS - 1 :]] == [("a",)] + [()] * 10
+    passages = split("".join(f"# a{number}\n" for number in range(MAX_HEADINGS + 1000)))
+    assert [len(passage.section_path) for passage in passages[MAX_HEADINGS - 1 :]] == [1] + [0] * 10
     assert sum(passage.text.count("a") for passage in passages) == MAX_HEADINGS + 1000
 
 
