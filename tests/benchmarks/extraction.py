@@ -10,7 +10,7 @@ from statistics import median, quantiles
 from tests.benchmarks.report import Table, figure, milliseconds, seconds
 from tests.benchmarks.rig import Rig
 from tests.benchmarks.servers import CallFailed
-from tests.support.extraction_scores import labelled_pages, scores
+from tests.support.extraction_scores import MANUALS, labelled_pages, lost_headings, scores, stated_shares
 from tests.support.html_pages import LANGUAGES, PROSE, article, nested
 from tests.support.packages import from_npm
 from tests.support.reference import reference
@@ -54,6 +54,17 @@ def run_ours(pages):
             yield page_id, markdown, cost.cpu
 
 
+def first_replies(pages):
+    """The text reply that a model gets for each page, by its id."""
+    with Rig(providers=()) as rig:
+        server = rig.stdio()
+        for page_id, _, html in pages:
+            try:
+                yield page_id, server.text("scrape", url=rig.publish(page_id, html))
+            except CallFailed:
+                yield page_id, ""
+
+
 def run_peer(pages):
     done = subprocess.run(
         ["node", Path(__file__).with_name("extraction_peer.cjs")],
@@ -80,6 +91,9 @@ def labelled():
     rows = _quality("searchport", ours, targets=True)
     rows += [_quality("searchport, even pages", ours[::2])[0], _quality("searchport, odd pages", ours[1::2])[0]]
     rows += [figure("searchport: pages refused or empty", sum(not markdown for _, markdown, _ in ours))]
+    stated = stated_shares(reference("bench"), dict(first_replies(pages)))
+    rows.append(figure("searchport: labelled date in the reply", stated["date"], "{:.1%}", least=0.8))
+    rows.append(figure("searchport: labelled author in the reply", stated["author"], "{:.1%}", least=0.77))
     rows += _quality("Readability", peer)
     cpu = {"searchport": [each[2] for each in ours], "Readability": [each[2] for each in peer]}
     for name, times in cpu.items():
@@ -88,10 +102,10 @@ def labelled():
     share = median(cpu["searchport"]) / median(cpu["Readability"])
     rows.append(figure("Median CPU as a share of Readability's", share, "{:.3f}", most=0.2))
     note = (
-        "searchport's F1 is a tuning score: the extractor was tuned on both halves of these pages, so expect less on "
-        "others. The halves show only how far it moves with the sample. searchport's CPU is the stdio server's, with "
-        "the fetch, the cache and every part's reply; that of Readability + jsdom + Turndown is for extraction alone. "
-        "Turndown has no table plugin here."
+        "searchport's F1 is a tuning score: the rules were tuned on the even pages, and a few faults that lost text "
+        "were then found on the odd ones, so expect the odd pages' score or less on others. searchport's CPU is the "
+        "stdio server's, with the fetch, the cache and every part's reply; that of Readability + jsdom + Turndown "
+        "is for extraction alone. Turndown has no table plugin here."
     )
     return Table(f"{len(pages)} labelled pages", rows, note)
 
@@ -119,4 +133,14 @@ def text_kept():
     return Table("Text kept", rows)
 
 
-TABLES = (labelled, large_pages, text_kept)
+def manuals():
+    rows = []
+    for manual in MANUALS:
+        counts = [lost_headings(manual, file) for file in manual.files()]
+        if counts:
+            name = f"{manual.package}: headings lost, of {sum(total for _, total in counts):,}"
+            rows.append(figure(name, sum(len(lost) for lost, _ in counts), exactly=0))
+    return Table("Debian's HTML manuals", rows, "Every file of each package that is installed.")
+
+
+TABLES = (labelled, manuals, large_pages, text_kept)

@@ -94,3 +94,13 @@ def test_the_trimmings_are_a_block_a_line():
         "Popular this week",
         "All rights reserved",
     ]
+
+
+def test_many_comments_under_a_long_post_that_is_no_article_are_a_thread():
+    comments = "".join(f"<li class=comment><p>Needle {n}</p>" for n in range(6))
+    assert read(article(f"{STORY * 2}<ul class=comments>{comments}</ul>")).markdown.count("Needle") == 6
+
+
+def test_a_products_tabs_beside_its_longer_reviews_are_kept():
+    tabs = f"<div class=info><div class=tab-pane title=Details><p>Needle. {PROSE * 2}</p></div></div>"
+    assert "Needle" in read(f"<main>{tabs}<div class=opinions>{STORY}</div></main>").markdown

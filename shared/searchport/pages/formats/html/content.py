@@ -14,6 +14,7 @@ from searchport.pages.formats.html.tree import (
     HEADINGS,
     LITTLE_TEXT,
     MAIN,
+    OPENED,
     class_words,
     has_elements,
     size,
@@ -33,7 +34,8 @@ _LEAST_MAIN_SHARE = 0.3
 _PARAGRAPH = 150
 _LONGEST_TEASER = 400
 _LISTS = ("ul", "ol", "dl", "blockquote")
-_PANELS = ("div", "section", "form")
+_BOX_TAGS = ("div", "section", "form")
+_PANELS_TO_OPEN = f"[{OPENED}], [role=tabpanel], .tab-pane, details"
 _TEASER_TITLES = ":is(h2, h3, h4, h5) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4, h5)"
 _CLOSING_WORDS = word_set("author authors testimonial testimonials feedback disclaimer copyright")
 
@@ -103,7 +105,7 @@ def _is_running_text(box: Box) -> bool:
     """What a document puts directly among its sections, and a site's layout does not."""
     if box.tag in ("pre", "h2", "h3", "dl") or box.element.select_one("pre, [itemprop=text]"):
         return True
-    if box.tag in ("p", "table"):
+    if box.tag in ("p", "table") or box.element.select_one(_PANELS_TO_OPEN):
         return box.prose > _PARAGRAPH
     return _is_anchored_section(box)
 
@@ -151,18 +153,17 @@ def _has_title(box: Box) -> bool:
 
 def _remove_beside(inner: Box, box: Box, trimmings: Trimmings) -> None:
     """Removes the other children, but for the title and the prose that leads from it to the content."""
-    title_may_follow = not _has_title(inner)
+    needs_title = not _has_title(inner)
+    is_above = True
     in_introduction = False
     for child in box.children:
         if child is inner:
-            title_may_follow = False
+            is_above = False
             in_introduction = False
-        elif child.tag == "h1":
-            in_introduction = title_may_follow
-        elif title_may_follow and _has_title(child):
-            in_introduction = True
+        elif child.tag == "h1" or (needs_title and _has_title(child)):
+            in_introduction = is_above and needs_title
             _remove_above_title(child, trimmings)
-        elif not (in_introduction and child.prose):
+        elif not (child.prose and (in_introduction or child.tag == "header")):
             trimmings.remove(child.element)
 
 
@@ -187,7 +188,7 @@ def _trim_end(box: Box, trimmings: Trimmings) -> None:
 
 
 def _is_closing_panel(box: Box) -> bool:
-    if box.tag not in _PANELS or _has_title(box) or _is_running_text(box):
+    if box.tag not in _BOX_TAGS or _has_title(box) or _is_running_text(box):
         return False
     teasers = len(box.element.select(_TEASER_TITLES))
     if teasers > 1 and box.size < teasers * _LONGEST_TEASER:

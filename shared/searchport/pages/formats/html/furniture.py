@@ -29,14 +29,16 @@ _LANDMARKS = (
 # Boxes with these words in their names are furniture whatever they hold.
 _PANEL_WORDS = word_set(
     "cookie cookies consent gdpr newsletter popup modal sidebar footer breadcrumb breadcrumbs subscribe signup "
-    "advert advertisement ad ads promo share sharing social related recommended recommendations bio cta"
+    "advert advertisement ad ads share sharing social related recommended recommendations bio cta"
 )
 # These are furniture when much of their text is links.
 _LINK_BOX_WORDS = word_set(
     "nav navbar navigation menu toolbar pagination pager dropdown tags toc widget popular trending recent categories "
-    "navheader navfooter navbox actions buttons taxonomy"
+    "navheader navfooter navbox actions buttons taxonomy promo"
 )
 _FURNITURE_WORDS = _PANEL_WORDS | _LINK_BOX_WORDS
+# A shop may put these in a sidebar or a pop-up.
+_CONTENT_WORDS = word_set("details specs specifications ingredients")
 _SECTION_WORDS = word_set("section sect refsect chapter subsection level")
 _RUNNING_TEXT = f"p, pre, ul, ol, dl, blockquote, .paragraph, .para, {HEADINGS}"
 _BOX_TAGS = ("div", "ul", "ol", "section", "form", "table", "nav", "aside", "header", "footer")
@@ -61,7 +63,7 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
         if element.matches(MAIN) or element.select_one(MAIN):
             continue
         is_outside_main = has_main and element.closest(MAIN) is None and element.select_one("h1") is None
-        surely = is_landmark or not words.isdisjoint(_PANEL_WORDS)
+        surely = (is_landmark or not words.isdisjoint(_PANEL_WORDS)) and words.isdisjoint(_CONTENT_WORDS)
         if is_outside_main or _is_furniture(element, most, surely=surely):
             gone.update(element.iter_elements(_BOX_TAGS))
             trimmings.remove(element)

@@ -17,6 +17,9 @@ _THREAD_MARKUP = (
     "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage], [itemtype*='/Question'] [itemtype*='/Answer'], "
     ".postprofile, .postbit, .message-userContent, .topic-post, .bbp-reply-content"
 )
+_ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Product|Recipe")
+_ARTICLE_MARKUP = "meta[property='article:published_time'], .hentry, .h-entry, [itemprop=articleBody]"
+_LEAST_REPLIES = 5
 _COMMENT_BOXES = f":is(div, section, ol, ul):is({named('comment respond disqus')})"
 _COMMENT_WORDS = word_set("comments commentlist respond disqus")
 _LEAST_ARTICLE = 10 * LITTLE_TEXT
@@ -36,7 +39,11 @@ _POSTER_STATISTIC = re.compile(
 def is_thread(tree: Tree, url: str, data: list[JsonObject]) -> bool:
     if _THREAD_ADDRESS.search(url) or any(_THREAD_TYPE.search(type_of(item)) for item in data):
         return True
-    return tree.select_one(_THREAD_MARKUP) is not None
+    if tree.select_one(_THREAD_MARKUP):
+        return True
+    # A page of many comments that does not call itself an article is most likely a discussion.
+    is_article = any(_ARTICLE_TYPE.search(type_of(item)) for item in data) or tree.select_one(_ARTICLE_MARKUP)
+    return not is_article and len(tree.select(".comment")) >= _LEAST_REPLIES
 
 
 def remove_comments(region: Element, trimmings: Trimmings) -> None:

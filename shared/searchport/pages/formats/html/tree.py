@@ -25,6 +25,8 @@ BLOCKS = ", ".join(sorted(BLOCK_TAGS))
 HIDDEN_TAG = "searchport-hidden"
 # An element with this attribute is content, wherever it stands and whatever it is called.
 KEEP = "data-searchport-keep"
+# An element with this attribute is a tab's panel, and has its label.
+OPENED = "data-searchport-opened"
 # An element with this attribute was hidden, and is shown because the page has little else.
 REVEALED = "data-searchport-revealed"
 
@@ -37,7 +39,9 @@ SCREEN_READER_ONLY = (
 _INTEGER = re.compile(r"\s*(-?[0-9]{1,9})(?![0-9])")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Classes that tell of an element's state, its subject or its looks: `has-sidebar`, `tag-social`, `lg:w-[--sidebar]`.
-_NOT_A_DESCRIPTION = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category|show)[-_]|[^\s:\[(]*+[:\[(])\S*+")
+_NOT_A_DESCRIPTION = re.compile(
+    r"(?<!\S)(?:(?:has|with|no|is|tag|category|show)[-_]|[^\s:\[(]*+[:\[(]|\S*?-(?:en|dis)abled)\S*+"
+)
 # How far to look past comments and white space for a neighbour.
 _NEAR = 6
 

@@ -36,8 +36,8 @@ def bracket_note_marks(body: Element) -> None:
     if targets:
         elements = by_id(body)
         elements.update((anchor.attr("name") or "", anchor) for anchor in body.select("a[name]"))
-        for target in filter(None, map(elements.get, dict.fromkeys(targets))):
-            note = target.closest("li, p, div, aside, dd")
+        for anchor in filter(None, map(elements.get, dict.fromkeys(targets))):
+            note = anchor.closest("li, p, div, aside, dd")
             if note is not None and len(note) < 50 and size(note) < _LONGEST_NOTE:
                 note.attrs[KEEP] = ""
 
@@ -57,13 +57,14 @@ def _is_note_mark(link: Element, target: str) -> bool:
     before = link.previous_sibling
     if before is None and parent is not None and parent.tag == "span":
         before = parent.previous_sibling
-    is_glued = isinstance(before, Text) and bool(before.data[-1:].strip())
-    if is_glued and isinstance(before, Text) and before.data[-1] in "[(":
+    last = before.data[-1:] if isinstance(before, Text) else ""
+    if last in ("[", "("):
         return False
+    is_glued = bool(last.strip())
     is_declared = _NOTE_NAME.search(f"{link.attr('role')} {link.attr('rel')}") or "footnote" in names_of(link).lower()
     if is_declared:
         return True
-    follows_word = isinstance(before, Text) and not is_glued  # "see note 3" and "Figure 2" are ordinary words
+    follows_word = last.isspace()  # "see note 3" and "Figure 2" are ordinary words
     is_local = (link.attr("href") or "").startswith("#")
     return (is_glued and is_local) or (not follows_word and _NOTE_NAME.search(target) is not None)
 

@@ -26,7 +26,7 @@ _TOGGLE_POINTERS = ("aria-controls", "data-target", "data-bs-target", "href")
 _TOGGLE = "button, summary, [role=button], [aria-expanded], [onclick]"
 _DECLARED_PANEL = (
     "[role=tabpanel], [hidden=until-found], [role=region][aria-labelledby], [data-state=closed], [x-collapse], "
-    "[itemprop=acceptedAnswer], [data-searchport-labelled], dd, details > *"
+    "[itemprop=acceptedAnswer], dd, details > *"
 )
 _PANEL_NAME = re.compile(
     r"accordi|collaps|faq|answer|spoiler|toggle|expand|disclos|(?<![a-z])tab(?!l)|read-?_?more|show-?_?more|more-?text"

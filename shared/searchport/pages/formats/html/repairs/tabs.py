@@ -5,6 +5,7 @@ from turbohtml import Element
 from searchport.pages.formats.html.repairs.hidden import show
 from searchport.pages.formats.html.tree import (
     HEADINGS,
+    OPENED,
     by_id,
     child_elements,
     has_text,
@@ -15,7 +16,6 @@ from searchport.pages.formats.html.tree import (
     with_text,
 )
 
-_LABELLED = "data-searchport-labelled"
 _TABS = (
     "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=pill], [data-bs-toggle=pill], "
     ":is(.tabs, .nav-tabs, .tab-list, .tab-nav, .ui-tabs-nav) :is(a[href^='#'], [data-target], [data-tab])"
@@ -59,7 +59,7 @@ def label_panels_in_order(body: Element) -> None:
 def label_titled_panels(body: Element) -> None:
     """The panel carries its own label in an attribute, from which a script builds the row of tabs."""
     titled = ", ".join(f"[{name}]" for name in _TITLES)
-    for panel in body.select(f":is(div, section):is({titled}):is({_PANELS}, .tab, .tab-item):not([{_LABELLED}])"):
+    for panel in body.select(f":is(div, section):is({titled}):is({_PANELS}, .tab, .tab-item):not([{OPENED}])"):
         title = next(filter(None, map(panel.attr, _TITLES)), "")
         if title and has_text(panel):
             _label(panel, title)
@@ -104,14 +104,14 @@ def _move_label(tab: Element, panel: Element) -> None:
     if not label or len(label) > _LONGEST_LABEL or not has_text(panel) or tab.closest(HEADINGS):
         return
     if tab.select_one(HEADINGS) is None:
-        if _LABELLED not in panel.attrs:
+        if OPENED not in panel.attrs:
             _label(panel, label)
         tab.extract()
 
 
 def _label(panel: Element, label: str) -> None:
     show(panel)
-    panel.attrs[_LABELLED] = ""
+    panel.attrs[OPENED] = ""
     if next(panel.stripped_strings, "") == label and panel.select_one(HEADINGS):
         return
     line = with_text("p", label if label.endswith((":", "?")) else f"{label}:")
