@@ -48,12 +48,16 @@ async def ask(product, question=QUESTION, urls=(PUBLIC,), max_tokens=100):
     return reply, " ".join(each["text"] for source in reply["sources"] for each in source["passages"])
 
 
+def best_text(reply):
+    return max(reply["sources"][0]["passages"], key=lambda each: each["score"])["text"]
+
+
 @pytest.mark.parametrize("scale", [(0.999, 0.001), (7.0, -7.0)])
 async def test_a_reranker_lifts_what_words_miss_on_either_scale_and_is_paid_for(start, web, scale):
     web.on("rerank.test/v1/rerank", lambda request: rerank(request, *scale))
-    assert ANSWER not in (await ask(start()))[1]
-    reply, text = await ask(start("rerank_server", **RERANKER, RERANK_MODEL_NAME="small"))
-    assert ANSWER in text
+    assert best_text((await ask(start()))[0]) != ANSWER
+    reply, _ = await ask(start("rerank_server", **RERANKER, RERANK_MODEL_NAME="small"))
+    assert best_text(reply) == ANSWER
     assert reply["cost_usd"] == 0.0025
     [body] = web.bodies("rerank.test")
     assert (body["model"], body["query"]) == ("small", QUESTION)
@@ -72,7 +76,7 @@ async def test_a_reranker_lifts_what_words_miss_on_either_scale_and_is_paid_for(
 async def test_a_rerankers_failure_costs_only_the_reranking(start, web, failure, cause):
     web.on("rerank.test/v1/rerank", failure)
     reply, text = await ask(start(**RERANKER), max_tokens=300)
-    assert "otters dive" in text
+    assert "Otters dive" in text
     assert "not reranked" in notes(reply)
     assert cause in notes(reply)
 
@@ -109,7 +113,7 @@ async def test_only_so_much_of_a_long_page_is_embedded(start, web):
 async def test_a_wrong_embedding_model_is_named_and_words_still_rank(start, web):
     web.on("embed.test/v1/embeddings", httpx.Response(404))
     reply, text = await ask(start(**EMBEDDER), max_tokens=300)
-    assert "otters dive" in text
+    assert "Otters dive" in text
     assert "EMBEDDING_MODEL_NAME" in notes(reply)
 
 

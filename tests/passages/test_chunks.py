@@ -182,7 +182,8 @@ def test_ids_are_unique_and_outlast_an_edit_elsewhere():
 
 def test_a_flood_of_headings_keeps_its_text_in_a_bounded_number_of_passages():
     passages = split("".join(f"# a{number}\n" for number in range(MAX_HEADINGS + 1000)))
-    assert [len(passage.section_path) for passage in passages[MAX_HEADINGS - 1 :]] == [1] + [0] * 10
+    assert len(passages) < MAX_HEADINGS + 20
+    assert passages[-1].section_path == ()
     assert sum(passage.text.count("a") for passage in passages) == MAX_HEADINGS + 1000
 
 

@@ -61,7 +61,7 @@ class Similarity:
         fresh = iter(await self._embed(call, [*questions, *missing]))
         asked = list(islice(fresh, len(questions)))
 
-        vectors = []
+        vectors: list[Vector] = []
         for name, texts, packed in zip(names, groups, stored, strict=True):
             if not packed:
                 packed = [_pack(vector) for vector in islice(fresh, len(texts))]
