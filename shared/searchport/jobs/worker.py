@@ -48,14 +48,14 @@ class Worker:
         clock: Clock,
         grace: float,
         report: Report,
-        meter: AwsMeter | None = None,
+        meter: AwsMeter,
     ) -> None:
         """`kind` looks up a kind by name. `grace` is how late a heartbeat may be before a reader ends the job."""
         self.kind = kind
         self.records = Records(store, clock)
         self.grace = grace
         self.clock = clock
-        self.meter = meter or AwsMeter(budget, enabled=False, memory_mb=0)
+        self.meter = meter
         self._store = store
         self._budget = budget
         self._report = report

@@ -15,6 +15,8 @@ from searchport.research.run import Run
 
 # The budget of a brief, whose reader is the caller's own model. A writer gets more, since only its report is passed on.
 _TOKENS_PER_SEARCH = 700
+# A planner's queries overlap, but each of the caller's may be a question of its own.
+_TOKENS_PER_OWN_QUERY = 1500
 _TOKENS_PER_NAMED_PAGE = 1500
 _MAX_BRIEF_TOKENS = 9000
 _WRITER_FACTOR = 2
@@ -49,9 +51,8 @@ class Evidence:
 
 
 def brief_tokens(run: Run) -> int:
-    searches = max(run.depth.searches, len(run.parts))
     named = len(run.request.named_urls) + len(run.inherited.named)
-    return min(searches * _TOKENS_PER_SEARCH + named * _TOKENS_PER_NAMED_PAGE, _MAX_BRIEF_TOKENS)
+    return min(_search_tokens(run) + named * _TOKENS_PER_NAMED_PAGE, _MAX_BRIEF_TOKENS)
 
 
 def writer_tokens(run: Run) -> int:
@@ -65,7 +66,7 @@ class Selector:
     async def select(self, run: Run, library: Library, max_tokens: int) -> Evidence:
         """The best passages, with a share for each named page and for each part of the question."""
         notes: list[str] = []
-        named = await self._from_named(run, library, max_tokens)
+        named = await self._from_named(run, library, max_tokens, notes)
         found = await self._from_found(run, library, max_tokens - _size(named), notes)
         ordered = named + _in_query_order(run, library, found)
 
@@ -73,24 +74,30 @@ class Selector:
         by_part = coverage.sources_by_query(run.parts, sources, library.found_by)
         return Evidence([_labelled(source, library) for source in sources], by_part, list(dict.fromkeys(notes)))
 
-    async def _from_named(self, run: Run, library: Library, max_tokens: int) -> list[QuotedSource]:
+    async def _from_named(self, run: Run, library: Library, max_tokens: int, notes: list[str]) -> list[QuotedSource]:
         """Each named page by itself, so that none is crowded out. What a short one leaves goes to the longer."""
         room = max_tokens
         if library.found:
             weight = len(library.named) * _TOKENS_PER_NAMED_PAGE
-            room = max_tokens * weight // (weight + run.depth.searches * _TOKENS_PER_SEARCH)
+            room = max_tokens * weight // (weight + _search_tokens(run))
 
         quoted: dict[str, list[QuotedSource]] = {}
         for source in sorted(library.named, key=lambda source: len(source.markdown)):
             share = room // (len(library.named) - len(quoted))
-            questions = _questions(run)
-            if not run.state.queries:
-                # The page is itself the subject, as in "summarise this", so all of it should be heard from.
-                questions += _outline(source)
-            # The ranker's notes are dropped: that a named page lacks the question's words is no fault.
-            quoted[source.url] = _whole(source, share) or await self._fill(run, [source], questions, share, [])
+            quoted[source.url] = _whole(source, share) or await self._from_long_page(run, source, share, notes)
             room -= _size(quoted[source.url])
         return [each for source in library.named for each in quoted[source.url]]
+
+    async def _from_long_page(self, run: Run, source: Source, max_tokens: int, notes: list[str]) -> list[QuotedSource]:
+        questions = _questions(run)
+        page_notes = []
+        if not run.state.queries:
+            # The page is itself the subject, as in "summarise this", so all of it should be heard from.
+            questions += _outline(source)
+            page_notes.append("too long to be given whole, so passages were chosen from it")
+        quoted = await self._fill(run, [source], questions, max_tokens, page_notes)
+        notes += [f"{source.url}: {note}" for note in page_notes]
+        return quoted
 
     async def _from_found(self, run: Run, library: Library, max_tokens: int, notes: list[str]) -> list[QuotedSource]:
         questions = _questions(run)
@@ -124,6 +131,11 @@ class Selector:
         quotes = await self._ranker.fill(run.call, sources, questions, max_tokens=max_tokens)
         notes += quotes.notes
         return quotes.sources
+
+
+def _search_tokens(run: Run) -> int:
+    planned = max(run.depth.searches, len(run.parts)) * _TOKENS_PER_SEARCH
+    return max(planned, len(run.request.queries) * _TOKENS_PER_OWN_QUERY)
 
 
 def _questions(run: Run) -> list[str]:

@@ -1,5 +1,6 @@
 """Turning a question into search queries when no model plans them."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -14,22 +15,34 @@ _MAX_KEY_WORDS = 12
 _MAX_BORROWED_WORDS = 4
 
 # A full stop after a short word, as in "vs." or "U.S.", seldom ends a sentence.
-_SENTENCE_END = re.compile(r"(?<=[?!;])\s+|(?<=[^\s.]{4}\.)\s+(?=[^a-z])|(?<=[。？！；])|\s+\(?\d\)\s+")
+_SENTENCE_END = re.compile(
+    r"(?<=[?!;])\s+|(?:(?<=[^\s.]{4}\.)|(?<=[a-z]{3}\.))\s+(?=[^a-z])|(?<=[。？！；])|\s+\(?\d\)\s+"
+)
 _QUESTION_WORD = r"(?:how|what|why|which|when|where|who|whether)"
 # Where a sentence goes on to ask something else: "What is X, and how does it work?"
 _NEXT_QUESTION = re.compile(
     rf"(?:,? (?:and|but)(?: also)? (?={_QUESTION_WORD} )|, and (?=(?:is|are|does|do|can|should) )"
-    r"|, (?=(?:how|what|why|whether) ))",
+    r"|[,:] (?=(?:how|what|why|whether) )|,? including )",
     re.IGNORECASE,
 )
-_ASKS = re.compile(rf"[?？]$|^(?:{_QUESTION_WORD}|compare|explain|describe|find|list|research)\b", re.IGNORECASE)
+_ASKS = re.compile(
+    rf"[?？]$|^(?:please )?(?:{_QUESTION_WORD}|compare|explain|describe|find|list|research|focus|tell|give"
+    r"|i(?:'d| would)? (?:want|need|like))\b",
+    re.IGNORECASE,
+)
 _PREAMBLE = re.compile(
     r"^(?:(?:please|also|and|then|finally|(?:can|could|would) you|i(?:'d| would)? (?:want|need|like) to (?:know|learn)"
-    r"|tell me(?: about)?|find out),? )+",
+    r"|tell me(?: about)?|find out|research(?= the)|focus on"
+    r"|(?:give me|write|i (?:need|want)) an? (?:\w+ )?(?:overview|summary|comparison|report) (?:of|on)),? )+",
     re.IGNORECASE,
 )
-_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|these|those|he|she|his|her)\b|^(?:what|how) about\b", re.IGNORECASE)
+_REFERS_BACK = re.compile(
+    r"\b(?:it|its|they|them|their|these|those|he|she|his|her|each)\b|^(?:what|how) about\b|^\w+ (?:this|that)\b",
+    re.IGNORECASE,
+)
 _WORD = re.compile(r"[^\s,;:!?()\[\]\"“”，、。？！；：]+")
+_WEEKDAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
+_VERSION = re.compile(r"v?\d+(?:\.\d+)+")
 _CONTRACTION = re.compile(r"(?:['’](?:m|d|s|re|ve|ll)|n['’]t)$")
 # Words that address the researcher, and say nothing of the subject.
 _FILLER = frozenset(
@@ -38,7 +51,7 @@ _FILLER = frozenset(
         "review tell give show write say want need like know understand wonder thorough detailed brief briefly "
         "answer cite sources page pages article articles link links also really very just both each other between "
         "differences two three main key points am im we our us so but than then not no some any all he she his her "
-        "them more most"
+        "them more most pros cons"
     )
 )
 
@@ -77,28 +90,28 @@ def key_words(text: str) -> list[str]:
 def from_question(question: str, earlier_question: str = "") -> list[str]:
     """The question if it is short, then each thing that it asks, as a query that stands by itself."""
     sentences = [sentence.strip() for sentence in _SENTENCE_END.split(question) if key_words(sentence)]
-    asking = [sentence for sentence in sentences if _ASKS.search(_PREAMBLE.sub("", sentence))]
-    clauses = [clause for sentence in asking or sentences for clause in _NEXT_QUESTION.split(sentence)]
-    clauses = [_PREAMBLE.sub("", clause).rstrip(",;") for clause in clauses if key_words(clause)]
-
-    if earlier_question:
-        subject = _subject(earlier_question)
-        return new_queries(_with_words(_fitted(clause), subject) for clause in clauses or [question])
-
-    queries = []
-    if _fits(question):
-        queries.append(question)
-        if len(clauses) <= 1:
-            return queries
+    asking = [sentence for sentence in sentences if _ASKS.search(sentence)] or sentences
     background = " ".join(sentence for sentence in sentences if sentence not in asking)
-    for position, clause in enumerate(clauses):
-        borrowed = []
-        if _needs_a_subject(clause):
-            borrowed = _subject(clauses[0] if position > 0 else background)
-        elif not _names(clause):
-            borrowed = _names(background)[:_MAX_BORROWED_WORDS]
-        queries.append(_with_words(_fitted(clause), borrowed))
-    return new_queries(queries)
+
+    parts = []
+    # What a pronoun in the next clause would stand for.
+    subject = _subject(earlier_question or background)
+    for sentence in asking:
+        clauses = [_PREAMBLE.sub("", clause).rstrip(",;") for clause in _NEXT_QUESTION.split(sentence)]
+        for position, clause in enumerate(filter(key_words, clauses)):
+            continues_a_sentence = position > 0 and not _names(clause)
+            if subject and (earlier_question or continues_a_sentence or _needs_a_subject(clause)):
+                parts += _whole_queries(clause, subject)
+                continue
+            borrowed = [] if _names(clause) else _names(background)[:_MAX_BORROWED_WORDS]
+            parts += _whole_queries(clause, borrowed)
+            subject = _subject(" ".join([*borrowed, clause]))
+
+    if earlier_question or not _fits(question):
+        return new_queries(parts)
+    if len(parts) <= 1:
+        return [question]
+    return new_queries([question, *parts])
 
 
 def on_topic(suggestions: Iterable[str], question: str) -> list[str]:
@@ -116,42 +129,43 @@ def _fits(text: str) -> bool:
     return as_query(text) == text
 
 
-def _fitted(clause: str) -> str:
-    """The clause whole, or if it is too long its key words, with its names and numbers kept first."""
-    if _fits(clause):
-        return clause
-    words = key_words(clause)
-    names = _names(clause)
-    kept = sorted(words, key=lambda word: word not in names)[:_MAX_KEY_WORDS]
-    return " ".join(word for word in words if word in kept)
+def _whole_queries(clause: str, borrowed: list[str]) -> list[str]:
+    """The clause, led by the borrowed words that it lacks. One that is too long becomes queries of its key words."""
+    present = set(terms_of(clause))
+    lacking = [word for word in borrowed if not present.issuperset(terms_of(word))]
+    query = " ".join([*lacking, clause])
+    if _fits(query):
+        return [query]
+
+    words = key_words(query)
+    # Each query has the names, or failing those the first key words, and its own stretch of the rest.
+    names = (_names(query) or words)[:_MAX_BORROWED_WORDS]
+    others = [word for word in words if word not in names]
+    count = max(1, math.ceil(len(others) / (_MAX_KEY_WORDS - len(names))))
+    size = max(1, math.ceil(len(others) / count))
+    groups = [{*names, *others[index * size : (index + 1) * size]} for index in range(count)]
+    return [as_query(" ".join(word for word in words if word in group)) for group in groups]
 
 
 def _needs_a_subject(clause: str) -> bool:
-    return (bool(_PRONOUN.search(clause)) and not _names(clause)) or len(terms_of(clause)) < 2
+    return bool(_REFERS_BACK.search(clause)) or len(terms_of(clause)) < 2
 
 
 def _subject(text: str) -> list[str]:
-    """A few words for what the text is about: its names, and then its first key words."""
+    """A few words for what the text is about: its names, then its longest words, which tend to be the rarest."""
     words = key_words(text)
     names = _names(text)
-    kept = sorted(words, key=lambda word: word not in names)[:_MAX_BORROWED_WORDS]
-    return [word for word in words if word in kept]
+    ranked = sorted(words, key=lambda word: (word not in names, -len(word)))
+    return [word for word in words if word in ranked[:_MAX_BORROWED_WORDS]]
 
 
 def _names(text: str) -> list[str]:
-    """The key words that have a digit, or a capital that the start of a sentence does not explain."""
+    """The key words with a capital that the start of a sentence does not explain, and versions such as 3.13."""
     openings = {sentence.split()[0].rstrip(",:") for sentence in _SENTENCE_END.split(text) if sentence.strip()}
     names = []
     for word in key_words(text):
         letters = word[1:] if word in openings else word
-        if any(letter.isupper() or letter.isdigit() for letter in letters):
+        is_capitalised = any(map(str.isupper, letters)) and not _WEEKDAY.fullmatch(word)
+        if is_capitalised or _VERSION.fullmatch(word):
             names.append(word)
     return names
-
-
-def _with_words(query: str, words: list[str]) -> str:
-    """The query, led by those of the words that it lacks."""
-    present = set(terms_of(query))
-    lacking = [word for word in words if not present.issuperset(terms_of(word))]
-    whole = " ".join([*lacking, query])
-    return as_query(_fitted(whole))

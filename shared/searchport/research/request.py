@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from searchport.citations.addresses import written_urls
+from searchport.citations.addresses import is_illustration, written_urls
 from searchport.util import urls as addresses
 
 MAX_NAMED_PAGES = 10
@@ -78,19 +78,19 @@ class Request:
         return list(distinct.values())
 
     def surely_names(self, url: str) -> bool:
-        """Whether one of `named_urls` is meant as a page. With no scheme, it may be a name like k8s.io/name."""
-        return url in self.urls or is_link(url)
+        """Whether one of `named_urls` is meant as a page, unlike k8s.io/name or http://localhost:8000 perhaps."""
+        return url in self.urls or not is_illustration(url)
 
     @cached_property
     def words(self) -> str:
         """The question without its links, which are read and never searched for."""
         text = self.query
         for _, url in sorted(written_urls(text), key=lambda found: -len(found[1])):
-            if is_link(url):
+            if _is_link(url):
                 for written in (f"<{url}>", f"({url})", url):
                     text = text.replace(written, " ")
         return " ".join(text.split())
 
 
-def is_link(written: str) -> bool:
+def _is_link(written: str) -> bool:
     return "://" in written or written.lower().startswith("www.")

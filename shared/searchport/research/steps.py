@@ -1,6 +1,5 @@
 """The research job: plan, search, resolve, read, at `deep` review and go round once more, then write."""
 
-import math
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
@@ -32,8 +31,6 @@ from searchport.util.text import counted
 _TIME_LIMIT = 25 * MINUTE
 # Long enough for Serper's slowest answer and one `retryAfter` of 90 s. Other pages stand in after that.
 _RESOLVE_SECONDS = 150
-# A plan longer than the depth's still gets this many pages for each query.
-_MIN_PAGES_PER_QUERY = 1.5
 _PAGES_PER_EXTRA_QUERY = 2
 
 _RunFunction = Callable[[Run], Awaitable[Next | End]]
@@ -92,7 +89,7 @@ class Research(Kind):
         queries = await self._planner.first_round(run)
         run.state.queries = queries
         run.state.round = queries
-        run.state.pages = max(run.depth.pages, math.ceil(_MIN_PAGES_PER_QUERY * len(queries)))
+        run.state.pages = _pages_to_read(run)
         for url in run.request.named_urls[MAX_NAMED_PAGES:]:
             run.state.missing.append(f"{url} was not read: at most {MAX_NAMED_PAGES} pages can be named")
         return Next("search", f"running {counted(len(queries), 'search')}")
@@ -197,10 +194,18 @@ async def _as_run(function: _RunFunction, step: Step) -> Next | End:
         return await function(run)
 
 
+def _pages_to_read(run: Run) -> int:
+    """A planner's queries overlap, but a caller's may each be on a subject of its own, which needs its own pages."""
+    depth = run.depth
+    own_queries = len(run.request.queries)
+    wanted = min(own_queries * depth.results, 2 * depth.pages)
+    return max(depth.pages, wanted, own_queries)
+
+
 def _report_named_failure(run: Run, url: str, error: SearchportError) -> None:
     message = f"{url} could not be read: {error}"
+    run.state.causes.append(message)
     if run.request.surely_names(url):
         run.state.missing.append(message)
-        run.state.causes.append(message)
     else:
         run.notes.append(message)

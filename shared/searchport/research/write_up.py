@@ -45,10 +45,10 @@ class WriteUp:
             why = f"no model is set up (any of {self._models.switches})"
             return await self._end_with_brief(run, library, why, expected=True)
 
-        await run.step.release()
         evidence = await self._models.evidence(run, library, writer_tokens(run))
         if not evidence.sources:
             return _no_evidence(run)
+        await run.step.release()
         try:
             draft, evidence = await self._written(run, library)
         except _NoReport as why:
@@ -135,12 +135,10 @@ def _uncovered(run: Run, evidence: Evidence) -> list[str]:
 
 
 def _few_pages(run: Run, library: Library, evidence: Evidence) -> list[str]:
+    if not any(source.url in library.pages for source in evidence.sources):
+        return ["no page gave evidence, so the evidence is search snippets alone"]
     tried = len(run.state.tried)
-    used = sum(source.url in library.pages for source in evidence.sources)
-    if not used:
-        return [f"none of the {counted(tried, 'page')} tried gave evidence, so it is search snippets alone"]
-    # In a small context even pages that were of use may have been left out, so those that were read count too.
-    relevant = tried - len(run.state.wasted)
-    if 2 * max(used, relevant) < tried:
-        return [f"only {max(used, relevant)} of the {tried} pages tried gave evidence"]
+    useful = tried - len(run.state.wasted)
+    if 2 * useful < tried:
+        return [f"only {useful} of the {tried} pages tried gave evidence"]
     return []

@@ -1,0 +1,88 @@
+"""python -m tests.benchmarks.claims
+
+Checking a claim with `scrape`: whether its passages hold the claim's evidence, and what `not_on_page` marks.
+"""
+
+import hashlib
+import runpy
+from functools import cache
+from html import escape
+from types import SimpleNamespace
+
+from tests.benchmarks.evidence import with_product
+from tests.benchmarks.report import Table, figure
+from tests.support.evidence import HALVES
+from tests.support.reference import reference
+
+# How `scrape` is called. Only the first 1,500 characters of its passages count, best first.
+SETTINGS = {
+    "`max_tokens=500`": {"max_tokens": 500},
+    "`max_tokens=400`": {"max_tokens": 400},
+    "`max_chunk_words=60`": {"max_chunk_words": 60, "max_passages": 10},
+    "the defaults": {},
+}
+
+
+@cache
+def scorer():
+    return SimpleNamespace(**runpy.run_path(str(reference("bench/score_claims.py"))))
+
+
+@cache
+def claims():
+    return [claim for claim in scorer().load(reference("bench/claims")) if claim["set"] == "wice"]
+
+
+def page(claim):
+    lines = claim["sources"][0]["text"].split("\n")
+    return "<html><body><main>" + "".join(f"<p>{escape(line)}</p>" for line in lines) + "</main></body></html>"
+
+
+@cache
+def predictions():
+    """For each setting and claim, what the benchmark's scorer takes."""
+
+    async def check(product, web):
+        found = {setting: {} for setting in SETTINGS}
+        for claim in claims():
+            url = f"https://claims.example/{hashlib.sha256(claim['id'].encode()).hexdigest()[:8]}"
+            web.on("pages", page(claim))
+            for setting, arguments in SETTINGS.items():
+                reply = await product.json("scrape", url=url, questions=[claim["claim"]], **arguments)
+                answer = reply["answers"][0]
+                passages = sorted(answer["passages"], key=lambda passage: -passage["score"])
+                texts = [passage["text"] for passage in passages]
+                found[setting][claim["id"]] = {"supported": not answer["not_on_page"], "passages": texts}
+        return found
+
+    return with_product(check)
+
+
+def scores(setting):
+    """The scorer's figures for all the claims and for each half: alternate claims, the first being for tuning."""
+    score_claims = scorer().score_claims
+    for group, chosen in {"all": claims(), HALVES[0]: claims()[::2], HALVES[1]: claims()[1::2]}.items():
+        # The scorer has no way to take a subset, so it is given one as the whole.
+        score_claims.__globals__["load"] = lambda folder, chosen=chosen: chosen
+        yield group, score_claims(None, predictions()[setting])["wice"]
+
+
+def checking():
+    rows = []
+    for setting in SETTINGS:
+        for group, result in scores(setting):
+            target = 0.8 if group == "all" else None
+            rows.append(figure(f"Whole evidence, {setting}, {group}", result["all_evidence"], "{:.1%}", least=target))
+    for group, result in scores("the defaults"):
+        is_all = group == "all"
+        rows += [
+            figure(f"`not_on_page` balanced, {group}", result["balanced"], "{:.3f}", least=0.65 if is_all else None),
+            figure(f"Supported but marked, {group}", result["wrongly_marked"], "{:.1%}", most=0.09 if is_all else None),
+        ]
+    return Table(f"Checking {len(claims())} claims of WiCE against their pages", rows)
+
+
+TABLES = (checking,)
+
+if __name__ == "__main__":
+    print(checking())
