@@ -86,6 +86,7 @@ async def test_urls_in_the_question_are_read_and_nothing_is_searched_for_them(st
     sources = job["result"]["sources"]
     assert job["status"] == "completed" and not queries(web)
     assert [source["url"] for source in sources] == [RECIPE, ALMANAC]
+    assert job["result"]["report"].count("## Baking") <= 1
     assert all(words in json.dumps(sources[0]) for words in ("Mix the flour.", "Bake it for an hour."))
 
 
@@ -132,8 +133,9 @@ async def test_a_follow_up_plans_from_the_earlier_report_and_pays_for_nothing_tw
 
 
 async def test_a_follow_up_that_needs_nothing_new_finds_new_passages_in_the_old_pages(start, web):
-    filler = [f"Ocean tides at gauge g{n} rose by h{n} at t{n} on d{n} near p{n}." for n in range(900)]
-    web.on("pages", article("Tides", FACT, *filler, "<h2>Fauna</h2>", "Sandpipers feed on the mudflats."))
+    filler = [f"Ocean tides at gauge g{n} rose by h{n} at t{n} on d{n} near p{n}." for n in range(300)]
+    birds = [*(f"Gull g{n} nests at r{n} by s{n} on u{n}." for n in range(50)), "Sandpipers feed on the mudflats."]
+    web.on("pages", article("Coast", FACT, *filler, "<h2>Fauna</h2>", *birds))
     product = start("serper", "openrouter", SERPER_CACHE_TTL_MS="0")
     job = await product.job("deep_research", query=QUESTION, depth="basic")
     assert "Sandpipers" not in json.dumps(shown(web))

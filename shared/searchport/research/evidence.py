@@ -8,7 +8,7 @@ from searchport.passages.chunks import chunks
 from searchport.passages.layout import sources_text
 from searchport.passages.ranker import PassageRanker
 from searchport.passages.tokens import estimate_tokens
-from searchport.passages.types import QuotedSource, Source
+from searchport.passages.types import Passage, QuotedSource, Source
 from searchport.research import coverage, queries
 from searchport.research.library import Library
 from searchport.research.run import Run
@@ -16,7 +16,7 @@ from searchport.research.run import Run
 # The budget of a brief, whose reader is the caller's own model. A writer gets more, since only its report is passed on.
 _TOKENS_PER_SEARCH = 700
 # A planner's queries overlap, but each of the caller's may be a question of its own.
-_TOKENS_PER_OWN_QUERY = 1500
+_TOKENS_PER_OWN_QUERY = 2000
 _TOKENS_PER_NAMED_PAGE = 1500
 _MAX_BRIEF_TOKENS = 9000
 _WRITER_FACTOR = 2
@@ -25,7 +25,7 @@ _WRITER_FACTOR = 2
 _CORROBORATION_SHARE = 0.15
 _MIN_CORROBORATION_TOKENS = 60
 _MAX_CORROBORATION_TOKENS = 200
-_WHOLE_PAGE_PASSAGE_WORDS = 150
+_WHOLE_PAGE_PASSAGE_WORDS = 1000
 _MAX_OUTLINE_QUESTIONS = 12
 # No text that fits a budget has more characters than this for each token.
 _MAX_CHARS_PER_TOKEN = 12
@@ -160,9 +160,18 @@ def _whole(source: Source, max_tokens: int) -> list[QuotedSource]:
     """All of a page, or nothing if it does not fit."""
     if len(source.markdown) > max_tokens * _MAX_CHARS_PER_TOKEN:
         return []
-    passages = chunks(source, _WHOLE_PAGE_PASSAGE_WORDS)
+    passages = [_without_heading(chunk) for chunk in chunks(source, _WHOLE_PAGE_PASSAGE_WORDS)]
     quoted = [QuotedSource(1, source.title, source.url, source.date, passages)]
     return quoted if passages and _size(quoted) <= max_tokens else []
+
+
+def _without_heading(chunk: Passage) -> Passage:
+    """A chunk opens with its section's heading, which a passage has in `section_path` instead."""
+    heading, _, rest = chunk.text.partition("\n\n")
+    repeats_the_path = chunk.section_path[-1:] == (heading.lstrip("# "),)
+    if not (repeats_the_path and rest) or chunk.offset is None:
+        return chunk
+    return replace(chunk, text=rest, offset=chunk.offset + len(chunk.text) - len(rest))
 
 
 def _in_query_order(run: Run, library: Library, sources: list[QuotedSource]) -> list[QuotedSource]:

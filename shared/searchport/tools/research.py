@@ -6,8 +6,7 @@ from searchport.tools.tool import Tool
 
 DEEP_RESEARCH = Tool(
     "deep_research",
-    "Research a broad question over many pages and write a report with checked citations. Slower and dearer than "
-    "lookup; may return a job_id for get_job.",
+    "Research a broad question into a report with checked citations. Slower and dearer than lookup.",
     ResearchRequest,
     render_job,
     listed=("query", "depth", "queries", "urls", "follow_up"),

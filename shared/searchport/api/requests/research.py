@@ -23,7 +23,7 @@ class ResearchRequest(Scope[JobResult]):
         most=10,
         limit=400,
     )
-    urls: tuple[str, ...] = page_urls("Up to 10 pages to read as well. Each gets a share", "Pages to include", most=10)
+    urls: tuple[str, ...] = page_urls("Up to 10 pages to read as well. Each gets a share", "Also read", most=10)
     follow_up: str | None = text(
         "The `job_id` of earlier research to build on. Its searches and pages are reused at no cost",
         "Earlier job_id to build on",
