@@ -21,7 +21,12 @@ def interpreter(folder):
     prefix = install_once("python-arm64", _installation)
     script = folder / "python-arm64"
     sysroot = prefix / "aarch64-conda-linux-gnu/sysroot"
-    command = [shutil.which(QEMU), "-cpu", _PROCESSOR, "-L", sysroot, prefix / "bin/python3.13", "-S", "-B"]
+    # Wheels may rely on the C++ runtime, which Amazon Linux has and this sysroot lacks.
+    libraries = folder / "arm64-libraries"
+    libraries.mkdir()
+    (libraries / "libstdc++.so.6").symlink_to(prefix / "lib/libstdc++.so.6")
+    qemu = [shutil.which(QEMU), "-cpu", _PROCESSOR, "-L", sysroot, "-E", f"LD_LIBRARY_PATH={libraries}"]
+    command = [*qemu, prefix / "bin/python3.13", "-S", "-B"]
     # The kernel cannot run an arm64 program, so a function that starts `sys.executable` must get this script again.
     script.write_text(
         f'#!/bin/sh\nPYTHONEXECUTABLE={shlex.quote(str(script))} exec {shlex.join(map(str, command))} "$@"\n'
@@ -31,7 +36,7 @@ def interpreter(folder):
 
 
 def _installation(prefix):
-    packages = ["python=3.13", "sysroot_linux-aarch64=2.34"]
+    packages = ["python=3.13", "sysroot_linux-aarch64=2.34", "libstdcxx"]
     source = ["--override-channels", "--channel", "conda-forge", "--platform", "linux-aarch64"]
     yield ["rm", "-rf", prefix]
     yield ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, *source, *packages]

@@ -52,7 +52,9 @@ def test_a_misspelt_provider_is_refused_before_the_stack_changes(live, account):
 def test_doctor_tries_the_stacks_own_key_from_inside_it(live, providers):
     def examine():
         providers.received.clear()
-        assert "serper" in live.owner.run("doctor").stdout
+        # Only Serper's search has a stand-in here, so the other checks fail.
+        report = live.owner.attempt("doctor").output
+        assert re.search(r"ok +store .*DynamoDB", report) and re.search(r"ok +search serper", report), report
         assert KEYS["SERPER"] in [request.headers.get("x-api-key") for request in providers.received]
 
     patiently(examine)
