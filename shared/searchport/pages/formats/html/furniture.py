@@ -2,6 +2,8 @@
 
 from turbohtml import Element
 
+from searchport.pages.formats.html.repairs.prose import remove_non_text
+from searchport.pages.formats.html.repairs.visibility import flag_hidden
 from searchport.pages.formats.html.tree import (
     CONTROLS,
     HEADINGS,
@@ -14,13 +16,17 @@ from searchport.pages.formats.html.tree import (
     names_of,
     node_after,
     node_before,
+    outermost,
     parent_element,
     size,
+    text_size,
     word_set,
 )
 from searchport.pages.formats.html.trimming import Trimmings
 
 _POPUPS = "dialog, [role=dialog], [role=alertdialog], [role=tooltip], [role=menu]"
+_SITE_MENUS = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
+_SUBSTANTIAL_MAIN = 5 * LITTLE_TEXT
 _LANDMARKS = (
     f"nav, aside:not([role=note], {named('note tip warning caution admonition callout aside--', 'class')}), "
     "footer:not(blockquote *), header:not(main *, article *), "
@@ -44,13 +50,28 @@ _RUNNING_TEXT = f"p, pre, ul, ol, dl, blockquote, .paragraph, .para, {HEADINGS}"
 _BOX_TAGS = ("div", "ul", "ol", "section", "form", "table", "nav", "aside", "header", "footer")
 
 
+def drop_site_menus(body: Element, trimmings: Trimmings) -> None:
+    """Removes the menus around a <main> that has text. They are often half the page, and not worth repairing."""
+    main = body.select_one(MAIN)
+    if main is None or text_size(main.to_text()) <= _SUBSTANTIAL_MAIN:
+        return
+    for menu in outermost(body.select(_SITE_MENUS)):
+        if menu.closest(MAIN) or menu.select_one(f"h1, {MAIN}") or "hidden" in menu.attrs:
+            continue
+        remove_non_text(menu)
+        if 2 * link_size(menu) <= size(menu):  # it may be a footer with the article's notes
+            continue
+        flag_hidden(menu)
+        trimmings.remove(menu.remove("[hidden]"))
+
+
 def drop_furniture(body: Element, trimmings: Trimmings) -> None:
     """Names mislead, so whatever may be content is checked before it goes."""
     for popup in body.select(f":is({_POPUPS}):not(:is({_POPUPS}) *, :has({MAIN}))"):
         trimmings.remove(popup)
 
     most = size(body) * 0.4
-    has_main = any(size(main) > 5 * LITTLE_TEXT for main in body.select(MAIN))
+    has_main = any(size(main) > _SUBSTANTIAL_MAIN for main in body.select(MAIN))
     landmarks = set(body.select(_LANDMARKS))
     gone: set[Element] = set()
     for element in body.select(f":is(div, ul, ol, section, form, table):is([class], [id]), {_LANDMARKS}"):

@@ -12,7 +12,7 @@ from searchport.pages.fetch import walls
 from searchport.pages.formats.html import links, parsing, shells, structured, threads
 from searchport.pages.formats.html.content import main_content
 from searchport.pages.formats.html.embedded import embedded_article
-from searchport.pages.formats.html.furniture import drop_furniture
+from searchport.pages.formats.html.furniture import drop_furniture, drop_site_menus
 from searchport.pages.formats.html.markdown import to_markdown
 from searchport.pages.formats.html.metadata import read_metadata
 from searchport.pages.formats.html.redirects import next_page, redirect_target
@@ -58,8 +58,11 @@ def read_html(html: str, url: str, options: ReadOptions = _DEFAULT_OPTIONS) -> D
     article = embedded_article(tree, data) if signs.little_text else ""
     is_thread = threads.is_thread(tree, url, data)
 
-    repair(body)
-    content = _Content(body) if options.whole_page else _choose_content(body, is_thread=is_thread)
+    if options.whole_page:
+        repair(body)
+        content = _Content(body)
+    else:
+        content = _choose_content(body, is_thread=is_thread)
     if article and size(content.element) < 2 * LITTLE_TEXT:
         content = _embedded_instead(content, article)
     amount = size(content.element)
@@ -110,10 +113,12 @@ def _title(tree: Tree) -> str:
 
 
 def _choose_content(body: Element, *, is_thread: bool) -> _Content:
+    trimmings = Trimmings()
+    drop_site_menus(body, trimmings)
+    repair(body)
     whole = size(body)
     # Only a small page can turn out to be all furniture and still be worth giving whole.
     untrimmed = copy(body) if whole < 500 * LITTLE_TEXT else None
-    trimmings = Trimmings()
     drop_furniture(body, trimmings)
     offered = size(body)
     main_content(body, trimmings, is_thread=is_thread)
