@@ -58,6 +58,8 @@ def test_a_term_is_a_bold_item_with_its_definition_under_it():
             "<caption>Boats</caption><tr><th colspan=2>A<th>B<tr><td rowspan=2>1<td>2<td>3<tr><td>4<td><pre>5\n6</pre>",
             "Boats\n\n| A |  | B |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n|  | 4 | `5 6` |",
         ),
+        ("<tr><td rowspan=2><img alt=[Tip]><th>Tip<tr><td><p>Wait.", "Tip\n\nWait."),
+        ("<tr><td class=icon><img alt=Note><td class=content>Wait.", "Note\n\nWait."),
         ("<tr><th>A<tr><td>1<td>2", "| A |  |\n| --- | --- |\n| 1 | 2 |"),
         ("<tr><td><table><tr><th>A<th>B<tr><td>1<td>2</table>", "| A | B |\n| --- | --- |\n| 1 | 2 |"),
     ],
@@ -98,6 +100,12 @@ def test_every_anchor_points_at_its_line():
         ("item", "- y"),
         ("code", "```"),
     ]
+
+
+def test_a_sections_id_points_at_its_heading_and_not_at_the_links_above_it():
+    pointers = "<div class=header><p>Next: <a href=#b accesskey=n rel=next>Flood</a></p></div>"
+    page = read(f"<p>Start</p><div class=section id=Ebb>{pointers}<h3>1.1 Ebb</h3><p>Falls.</p></div>")
+    assert page.markdown[page.anchors["Ebb"] :] == "### 1.1 Ebb\n\nFalls."
 
 
 def test_invisible_text_and_the_frames_tag_reach_no_field():

@@ -25,6 +25,8 @@ from searchport.pages.formats.html.tree import (
 from searchport.pages.formats.html.trimming import Trimmings
 
 _POPUPS = "dialog, [role=dialog], [role=alertdialog], [role=tooltip], [role=menu]"
+# "Next, Previous, Up" above each heading of a manual.
+_SECTION_POINTERS = "div:is(.header, .nav-panel, .node):has(> p > a:is([accesskey], [rel]))"
 _SITE_MENUS = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
 _SUBSTANTIAL_MAIN = 5 * LITTLE_TEXT
 _LANDMARKS = (
@@ -69,6 +71,10 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
     """Names mislead, so whatever may be content is checked before it goes."""
     for popup in body.select(f":is({_POPUPS}):not(:is({_POPUPS}) *, :has({MAIN}))"):
         trimmings.remove(popup)
+
+    for pointers in body.select(_SECTION_POINTERS):
+        if size(pointers) < 2 * LITTLE_TEXT:
+            trimmings.remove(pointers)
 
     most = size(body) * 0.4
     has_main = any(size(main) > _SUBSTANTIAL_MAIN for main in body.select(MAIN))

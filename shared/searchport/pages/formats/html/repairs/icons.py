@@ -48,7 +48,7 @@ def write_emoji_images(body: Element) -> None:
 def name_icons_in_cells(body: Element) -> None:
     """In a comparison table an icon is the cell's whole value."""
     for cell in body.select(f":is(td, th, [role=cell], [role=gridcell]):has({_ICONS}, {_LIGATURE_FONTS})"):
-        if len(cell.text) > 10 * _LONGEST_LABEL or cell.select_one("td"):
+        if len(cell.text) > 10 * _LONGEST_LABEL or cell.select_one("td") or cell.matches("[rowspan]:first-child"):
             continue
         shown = copy(cell).remove(f"svg, {SCREEN_READER_ONLY}, {_LIGATURE_FONTS}").text.strip()
         is_lone_symbol = len(shown) == 1 and not shown.isalnum() and cell.select_one(SCREEN_READER_ONLY)

@@ -43,7 +43,9 @@ def unwrap_layout_tables(body: Element) -> None:
 def _is_layout(table: Element, rows: list[list[Element]]) -> bool:
     if table.attr("role") in ("presentation", "none") or table.select_one("h1"):
         return True
-    has_header = any(len(cells) > 1 and any(cell.tag == "th" for cell in cells) for cells in rows)
+    if len(rows) == 1 and rows[0] and rows[0][0].has_class("icon"):  # a tip or a warning, beside its sign
+        return True
+    has_header = any(map(_is_header, rows))
     if has_header or table.select_one(":scope > thead"):
         return table.select_one("table") is not None and _has_long_cell(rows)
     if all(sum(map(has_text, cells)) <= 1 for cells in rows):
@@ -53,6 +55,10 @@ def _is_layout(table: Element, rows: list[list[Element]]) -> bool:
         if not is_regular or _has_long_cell(rows):
             return True
     return table.select_one(_LAYOUT_SIGNS) is not None or _has_long_cell(rows)
+
+
+def _is_header(cells: list[Element]) -> bool:
+    return any(cell.tag == "th" for cell in cells) and sum(map(has_text, cells)) > 1
 
 
 def _has_long_cell(rows: list[list[Element]]) -> bool:
