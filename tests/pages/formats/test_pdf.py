@@ -123,6 +123,13 @@ def test_when_time_runs_out_the_pages_read_so_far_come_back():
     assert "pdf_pages=2-9" in page.notes[0]
 
 
+def test_when_there_is_no_time_for_layout_every_page_still_comes_back_as_plain_text(monkeypatch):
+    monkeypatch.setattr("searchport.pages.formats.pdf.reader._LAYOUT_SLOWDOWN", 10**9)
+    page = read(sheets(9), stop_at=time.monotonic() + 60)
+    assert page.markdown.count("sheet") == 9
+    assert page.notes == ("Plain text, without headings or tables, for lack of time or memory: pages 1-9 of the PDF.",)
+
+
 def test_a_page_that_ended_a_worker_is_left_out_and_named():
     page = read(sheets(3), skipped_pages=frozenset({2}))
     assert "sheet2" not in page.markdown
@@ -133,7 +140,7 @@ def test_a_page_that_ended_a_worker_is_left_out_and_named():
 def test_if_layout_analysis_ended_a_worker_the_plain_text_comes_back():
     page = read(pdf("# ls\nHigh water\n---"), skipped_pages=frozenset({LAYOUT}))
     assert page.markdown == "\\# ls\nHigh water\n\\---"
-    assert "plain text" in page.notes[0]
+    assert "Plain text" in page.notes[0]
 
 
 def test_a_file_of_pages_that_would_take_hours_is_refused_at_once():

@@ -14,7 +14,8 @@ class Request(NamedTuple):
     content_type: str
     url: str
     options: ReadOptions
-    seconds: float
+    # When the caller stops waiting, by `time.monotonic`, which every process shares.
+    deadline: float
     # The pages of a PDF that ended an earlier worker.
     skipped_pages: frozenset[int] = frozenset()
 

@@ -33,14 +33,14 @@ class Pool:
         with suppress(OSError):
             self.scheduler.start_workers(workers)
 
-    async def read(self, request: Request) -> Document:
+    async def read(self, request: Request, seconds: float) -> Document:
         loop = asyncio.get_running_loop()
         ticket = Ticket(len(request.body))
         reading = loop.run_in_executor(self._threads, self._read_blocking, ticket, request)
         # A slow read may end with its worker killed, and the next page should find another one ready.
         spare = loop.call_later(SLOW_SECONDS, self.warm_up, MAX_WORKERS)
         try:
-            await asyncio.wait([reading], timeout=request.seconds)
+            await asyncio.wait([reading], timeout=seconds)
         finally:
             spare.cancel()
             if not reading.done():
@@ -48,20 +48,23 @@ class Pool:
                 await asyncio.wait([reading])
 
         outcome = reading.result()
+        if outcome is None:
+            raise PageError(PageFailure.TIMEOUT, f"timed out: reading it took more than {seconds:.3g} s")
         if isinstance(outcome, Document):
             return outcome
         if outcome.trace:
             log.warning("%s\n%s", outcome.message, outcome.trace)
         raise PageError(outcome.kind, outcome.message, try_reader=outcome.try_reader)
 
-    def _read_blocking(self, ticket: Ticket, request: Request) -> Document | Refusal:
-        """Tries until there is an outcome: again after a preemption, and again without a page that ended a worker."""
-        timed_out = Refusal(PageFailure.TIMEOUT, f"timed out: reading it took more than {request.seconds:.3g} s")
-        deadline = time.monotonic() + request.seconds
+    def _read_blocking(self, ticket: Ticket, request: Request) -> Document | Refusal | None:
+        """The outcome, or None if time ran out.
+
+        It tries again after a preemption, without a page that ended a worker, and once if something else ended it.
+        """
         died_before = False
         while not ticket.cancelled:
             try:
-                return self._attempt(ticket, request, deadline) or timed_out
+                return self._attempt(ticket, request)
             except OSError as error:
                 return Refusal(PageFailure.UNREADABLE, f"no process could be started to read it ({error.strerror})")
             except WorkerDied as death:
@@ -69,22 +72,22 @@ class Pool:
                     continue
                 if death.by_request:
                     if death.page is None or death.page in request.skipped_pages:
-                        return timed_out if time.monotonic() > deadline else _CRASHED
+                        return None if time.monotonic() > request.deadline else _CRASHED
                     request = request._replace(skipped_pages=request.skipped_pages | {death.page})
                 elif died_before:
                     log.warning("%s", death)
                     return Refusal(PageFailure.UNREADABLE, str(death), try_reader=True)
                 else:
                     died_before = True
-        return timed_out
+        return None
 
-    def _attempt(self, ticket: Ticket, request: Request, deadline: float) -> Document | Refusal | None:
+    def _attempt(self, ticket: Ticket, request: Request) -> Document | Refusal | None:
         worker = self.scheduler.acquire(ticket)
         if worker is None:
             return None
         reusable = False
         try:
-            reply = worker.exchange(request._replace(seconds=max(0.0, deadline - time.monotonic())))
+            reply = worker.exchange(request)
             reusable = not reply.bloated
             return reply.outcome
         finally:
@@ -105,7 +108,7 @@ async def read_document(body: bytes, content_type: str, url: str, options: ReadO
     Every failure is a `PageError`, and costs only this page. The parse is killed after `seconds`, or when the caller
     is cancelled. A long PDF that would not be done by then gives the pages read so far, with a note.
     """
-    return await _pool.read(Request(body, content_type, url, options, seconds))
+    return await _pool.read(Request(body, content_type, url, options, time.monotonic() + seconds), seconds)
 
 
 @atexit.register

@@ -69,6 +69,8 @@ def _receive(incoming: BinaryIO, requests: "queue.SimpleQueue[Request]") -> None
 
 
 def _serve(request: Request, replies: BinaryIO, busy: threading.Event) -> None:
+    seconds = max(0.0, request.deadline - time.monotonic())
+
     def send(message: PageStarted | Reply) -> None:
         pickle.dump(message, replies)
         replies.flush()
@@ -76,13 +78,13 @@ def _serve(request: Request, replies: BinaryIO, busy: threading.Event) -> None:
     def start_page(number: int | None) -> None:
         send(PageStarted(number))
         if number in (None, LAYOUT):
-            _exit_after(request.seconds + _GRACE_SECONDS)
+            _exit_after(seconds + _GRACE_SECONDS)
         else:
-            _exit_after(max(_LEAST_PAGE_SECONDS, request.seconds * _PAGE_SHARE))
+            _exit_after(max(_LEAST_PAGE_SECONDS, seconds * _PAGE_SHARE))
 
     busy.set()
     start_page(None)
-    stop_at = time.monotonic() + request.seconds * _READING_SHARE
+    stop_at = time.monotonic() + seconds * _READING_SHARE
     outcome = _read(request, Supervision(stop_at, request.skipped_pages, start_page))
     # No timer may be left set: Lambda freezes the process after a reply, and the timer would fire at the thaw.
     faulthandler.cancel_dump_traceback_later()

@@ -23,6 +23,8 @@ MAX_PAGES = 300
 MAX_HEAVY_PAGES = 3
 # liteparse holds a whole batch in memory, and opens the file again for each.
 _BATCH_PAGES = 75
+# About how many times as long a page's layout takes as its plain text.
+_LAYOUT_SLOWDOWN = 4
 _MAX_LISTED_RANGES = 12
 
 
@@ -32,7 +34,10 @@ def read_pdf(source: Source) -> Document:
     with closing(_open(body)) as pdf:
         page_count = len(pdf)
         wanted = _wanted_pages(source.options.pdf_pages, page_count)
-        pages = _read_pages(pdf, body, wanted[:MAX_PAGES], source.supervision)
+        began = time.monotonic()
+        pages = _read_pages(pdf, wanted[:MAX_PAGES], source.supervision)
+        laid_out = _lay_out(body, pages, source.supervision, time.monotonic() - began)
+        source.supervision.start_page(None)
         apply_bookmarks(pages, read_bookmarks(pdf))
         title = _stated(pdf, "Title")
         metadata = _metadata(pdf)
@@ -42,8 +47,9 @@ def read_pdf(source: Source) -> Document:
         raise _no_text(pages, page_count)
     pages = [page for page in pages if page.number in page_starts]
     notes = _notes(pages, wanted, page_count)
-    if LAYOUT in source.supervision.skipped_pages:
-        notes.append("The PDF's layout could not be analysed, so this is its plain text, without headings or tables.")
+    plain = [page.number for page in pages[laid_out:]]
+    if plain:
+        notes.append(f"Plain text, without headings or tables, for lack of time or memory: {_named(plain)} of the PDF.")
     return Document(
         title, markdown, notes=tuple(notes), metadata=metadata, page_starts=page_starts, page_count=page_count
     )
@@ -65,10 +71,9 @@ def _wanted_pages(asked: tuple[int, int] | None, page_count: int) -> range:
     return range(max(first, 1), min(last, page_count) + 1)
 
 
-def _read_pages(pdf: pypdfium2.PdfDocument, body: bytes, numbers: range, supervision: Supervision) -> list[Page]:
-    """The first of these pages: as many as there is time and room for, and at least one."""
-    pages: list[Page] = []
-    batch: list[Page] = []
+def _read_pages(pdf: pypdfium2.PdfDocument, numbers: range, supervision: Supervision) -> list[Page]:
+    """The plain text of the first of these pages: as many as there is time and room for, and at least one."""
+    pages = []
     size = 0
     heavy = 0
     for number in numbers:
@@ -78,23 +83,27 @@ def _read_pages(pdf: pypdfium2.PdfDocument, body: bytes, numbers: range, supervi
             supervision.start_page(number)
             page = read_page(pdf, number)
         pages.append(page)
-        batch.append(page)
         size += len(page.text)
         heavy += page.too_heavy
-        if len(batch) == _BATCH_PAGES:
-            _lay_out(body, batch, supervision)
-            batch = []
         if size > MAX_CHARACTERS or heavy == MAX_HEAVY_PAGES or time.monotonic() > supervision.stop_at:
             break
-    _lay_out(body, batch, supervision)
-    supervision.start_page(None)
     return pages
 
 
-def _lay_out(body: bytes, batch: list[Page], supervision: Supervision) -> None:
-    if LAYOUT not in supervision.skipped_pages:
-        supervision.start_page(LAYOUT)
+def _lay_out(body: bytes, pages: list[Page], supervision: Supervision, reading_seconds: float) -> int:
+    """Lays out the pages a batch at a time while there is time for another, and says how many it got through."""
+    if LAYOUT in supervision.skipped_pages:
+        return 0
+    supervision.start_page(LAYOUT)
+    seconds_a_page = _LAYOUT_SLOWDOWN * reading_seconds / len(pages)
+    for first in range(0, len(pages), _BATCH_PAGES):
+        batch = pages[first : first + _BATCH_PAGES]
+        began = time.monotonic()
+        if began + seconds_a_page * len(batch) > supervision.stop_at:
+            return first
         lay_out(body, batch)
+        seconds_a_page = (time.monotonic() - began) / len(batch)
+    return len(pages)
 
 
 def _join(pages: list[Page], page_count: int) -> tuple[str, dict[int, int]]:
