@@ -34,11 +34,12 @@ def read_pdf(source: Source) -> Document:
     with closing(_open(body)) as pdf:
         page_count = len(pdf)
         wanted = _wanted_pages(source.options.pdf_pages, page_count)
+        bookmarks = read_bookmarks(pdf)
         began = time.monotonic()
         pages = _read_pages(pdf, wanted[:MAX_PAGES], source.supervision)
         laid_out = _lay_out(body, pages, source.supervision, time.monotonic() - began)
         source.supervision.start_page(None)
-        apply_bookmarks(pages, read_bookmarks(pdf))
+        apply_bookmarks(pages, bookmarks)
         title = _stated(pdf, "Title")
         metadata = _metadata(pdf)
 
