@@ -1,7 +1,7 @@
 """Model-written questions that one page of the Python 3.11 manual answers.
 
-Each has the page, and a pattern that a reply must match once Markdown's marks are removed. They were written before the
-crawl's ranking was. `TUNING` may be looked at while changing it; `HELD_OUT` is only for measuring.
+Each has the page, and a pattern that a reply must match once Markdown's marks are removed. `TUNING` may be looked at while
+changing the crawl's ranking. `HELD_OUT` was written before that ranking, and is only for measuring.
 """
 
 from typing import NamedTuple
@@ -135,4 +135,56 @@ TUNING = [
     Question(
         "How do I change the maximum recursion depth of the interpreter?", "library/sys.html", r"setrecursionlimit"
     ),
+    Question(
+        "How do I copy a nested object so that changes do not affect the original?",
+        "library/copy.html",
+        r"deepcopy|deep copy",
+    ),
+    Question("How can I find the insertion point in a sorted list?", "library/bisect.html", r"bisect_left"),
+    Question("What does a queue raise when get_nowait finds nothing?", "library/queue.html", r"Empty"),
+    Question("Which TLS version is the minimum for a default SSL context?", "library/ssl.html", r"TLS ?v?1[._]2"),
+    Question("How do I split a string using shell-like syntax?", "library/shlex.html", r"shlex\.split"),
+    Question("How do I register a function to run when the program exits?", "library/atexit.html", r"atexit\.register"),
+    Question("Which hash algorithms are always available?", "library/hashlib.html", r"algorithms_guaranteed|sha224"),
+    Question("How do I guess the MIME type of a file from its name?", "library/mimetypes.html", r"guess_type"),
+    Question(
+        "What are the default thresholds of the garbage collector's generations used for?",
+        "library/gc.html",
+        r"threshold0",
+    ),
+    Question("How can I check whether an IP address is private?", "library/ipaddress.html", r"is_private"),
+    Question("What is the precedence of the power operator?", "reference/expressions.html", r"binds more tightly"),
+    Question("What does __slots__ do in a class?", "reference/datamodel.html", r"__dict__"),
+    Question(
+        "Why are default argument values shared between calls?",
+        "faq/programming.html",
+        r"exactly once|evaluated only once|evaluated once",
+    ),
+    Question("How do I pick a Python version with the py launcher on Windows?", "using/windows.html", r"py -3"),
+    Question("How do I increment the reference count of an object in C?", "c-api/refcounting.html", r"Py_INCREF"),
+    Question("In which version was the walrus operator added?", "whatsnew/3.8.html", r"3\.8"),
+    Question("What is duck typing?", "glossary.html", r"quacks"),
+    Question(
+        "How do I rotate log files when they reach a size?", "library/logging.handlers.html", r"RotatingFileHandler"
+    ),
+    Question(
+        "How do I make a mock raise an exception when it is called?", "library/unittest.mock.html", r"side_effect"
+    ),
+    Question("How can I trace where memory blocks were allocated?", "library/tracemalloc.html", r"tracemalloc"),
+    Question(
+        "What is the relative tolerance when testing whether two floats are close?", "library/math.html", r"1e-09"
+    ),
+    Question("How do I compute the Cartesian product of several iterables?", "library/itertools.html", r"product\("),
+    Question("How do I mark a key of a TypedDict as optional?", "library/typing.html", r"NotRequired|total ?= ?False"),
+    Question("Which method extracts all members of a ZIP archive?", "library/zipfile.html", r"extractall"),
+    Question("How do I send an email over an encrypted SMTP connection?", "library/smtplib.html", r"SMTP_SSL|starttls"),
+    Question("How do I normalize a Unicode string to NFC?", "library/unicodedata.html", r"normalize"),
+    Question("Which clock cannot go backwards?", "library/time.html", r"monotonic"),
+    Question("How do I get the signature of a callable?", "library/inspect.html", r"inspect\.signature"),
+    Question(
+        "How do I turn warnings into errors?",
+        "library/warnings.html",
+        r"(?i)turn matching warnings into exceptions|-W ?error",
+    ),
+    Question("What is a daemon thread?", "library/threading.html", r"only daemon threads"),
 ]

@@ -23,8 +23,8 @@ _ELSEWHERE_WEIGHT = 0.3
 _ADDRESS_WEIGHT = 0.5
 # What these are worth next to the start, beside 1 for a link that has every term: any page, a folder's own page, and
 # a table of contents. While no link looks likely, they lead the crawl to the pages that have the most links.
-_PAGE_WORTH = 0.1
-_FOLDER_WORTH = 0.25
+_PAGE_WORTH = 0.08
+_FOLDER_WORTH = 0.15
 _CONTENTS_WORTH = 0.5
 _FOLDER = re.compile(r"/(?:index\.\w+)?$")
 _CONTENTS = re.compile(r"(?:\w+ ){0,3}(?:contents|toc|site ?map|index)|all (?:pages|topics|articles)", re.IGNORECASE)
