@@ -1,7 +1,7 @@
 """Model-written questions that one page of the Python 3.11 manual answers.
 
-Each has the page, and a pattern that a reply must match once Markdown's marks are removed. `TUNING` may be looked at while
-changing the crawl's ranking. `HELD_OUT` was written before that ranking, and is only for measuring.
+Each has the page, and a pattern that a reply must match once Markdown's marks are removed. `TUNING` may be looked at
+while changing the crawl's ranking. `HELD_OUT` was written before that ranking, and is only for measuring.
 """
 
 from typing import NamedTuple
