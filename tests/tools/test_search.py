@@ -251,3 +251,13 @@ async def test_read_waits_for_a_slow_page_rather_than_pay_for_one_that_cannot_ar
     web.on("pages", article("X", "About x."), delay=8)
     assert (await start("serper").json("search", query="x", read=1))["results"][0]["passages"]
     assert web.sent("serper-scrape.test") == []
+
+
+async def test_site_operators_become_domain_lists_for_a_provider_that_does_not_read_them(start, web):
+    query = "tides (site:site6.example OR site:site7.example) -site:site7.example"
+    reply = await start("tavily").json("search", query=query)
+    (sent,) = web.bodies("tavily.test")
+    assert (sent["query"], sent["include_domains"]) == ("tides", ["site6.example", "site7.example"])
+    assert links(reply) == ["https://site6.example/tides"]
+    await start("serper").json("search", query=query)
+    assert web.bodies("serper.test")[0]["q"] == query

@@ -1,5 +1,6 @@
 """The step that every searching tool begins with: one search, with its links resolved as far as was asked."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from searchport.search.stored import StoredSearch
 
 # The reply confirms these, since a model cannot tell from the results whether they were applied.
 _CONFIRMED_FILTERS = ("country", "search_lang", "freshness")
+_EXACT_PHRASE = re.compile(r'["“][^"“”]+["”]')
 
 
 async def find(
@@ -48,6 +50,8 @@ async def find(
 
     search = hit.outcome
     notes = request.unused()
+    if not search.results and _EXACT_PHRASE.search(words):
+        notes.append("quotes ask for the exact phrase; try without them")
     job_id = ""
     if resolution == "all" and search.goto_links:
         try:

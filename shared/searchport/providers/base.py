@@ -193,6 +193,8 @@ class Searcher(Provider, ABC):
     free_key: ClassVar[str] = ""
     # The provider to suggest to a caller who names this one when it has no key.
     keyless_alternative: ClassVar[str] = ""
+    # Whether it obeys `site:` in a query's words. If not, those become its domain lists.
+    reads_site_operator: ClassVar[bool] = True
     # The longest that its results may be stored, in seconds, where its terms set a limit.
     keep_for: ClassVar[float] = DAY
 

@@ -4,13 +4,16 @@ An entry is a host, a bare suffix such as `gov`, or a host with a path prefix. T
 too, so a provider may be sent a wider filter than was asked for, but never a narrower one.
 """
 
+import re
 import sys
+from dataclasses import replace
 from typing import NamedTuple
 
 from searchport.providers.query import Query, shortened
 from searchport.util import urls
 
 _NOT_SENT_WHOLE = "the domain lists could not be sent whole, so they were applied to the results"
+_SITE_OPERATOR = re.compile(r"(?<!\S)(?:OR )?\(?(?P<negated>-)?(?i:site):(?P<site>[^\s()]+)\)?")
 
 
 class DomainLists(NamedTuple):
@@ -98,6 +101,30 @@ class SiteOperators(NamedTuple):
                 chars -= len(operator) + 1
                 words -= len(operator.split())
         return kept
+
+
+def with_operators_as_lists(query: Query) -> Query:
+    """The query with each `site:` and `-site:` moved from its words to its domain lists."""
+    include: list[str] = []
+    exclude = list(query.exclude_domains)
+
+    def take(operator: re.Match[str]) -> str:
+        entry = urls.domain_filter(operator["site"])
+        if not entry:
+            return operator[0]
+        (exclude if operator["negated"] else include).append(entry)
+        return ""
+
+    words = " ".join(_SITE_OPERATOR.sub(take, query.text).split())
+    if words == query.text:
+        return query
+    # The caller's own list still holds, since it is enforced on the results.
+    return replace(
+        query,
+        text=words or query.text,
+        include_domains=tuple(include) or query.include_domains,
+        exclude_domains=tuple(exclude),
+    )
 
 
 def rules_out(query: Query, host: str) -> bool:

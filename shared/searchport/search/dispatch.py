@@ -7,6 +7,7 @@ from functools import partial
 from searchport.call import Call
 from searchport.errors import BadInput, SearchportError
 from searchport.providers.base import Searcher
+from searchport.providers.domains import with_operators_as_lists
 from searchport.providers.query import Query
 from searchport.providers.results import Plan, ProviderPage, Result
 from searchport.routing.route import Answer, Policy, Route
@@ -29,18 +30,19 @@ async def ask(router: Router, policy: Policy, call: Call, chain: FailoverChain, 
 
     Raises `NoAnswer` or `BudgetError`, or `BadInput` when no provider in the chain can serve the query.
     """
-    sent = replace(query, include_domains=("zhihu.com",)) if chain.zhihu else query
-    plans = _plans(chain, sent)
-    routes = [Route(provider, plan.exchanges, partial(_is_empty, sent)) for provider, plan in plans]
+    scoped = replace(query, include_domains=("zhihu.com",)) if chain.zhihu else query
+    plans = _plans(chain, scoped)
+    routes = [Route(each, plan.exchanges, partial(_is_empty, _as_sent_to(each, scoped))) for each, plan in plans]
     answer = await router.first(call, policy, routes, query.text or repr(query), topic=query.type)
 
     provider, plan = plans[routes.index(answer.route)]
+    sent = _as_sent_to(provider, scoped)
     fetched = ProviderPages(query, plan, _pages_in_order(answer), answer.missing)
     shortfall = answer.shortfall or await _follow_cursor(router, policy, call, provider, fetched)
 
     name = chain.name if chain.zhihu else provider.name
     offered = [result for result in fetched.results(name) if not is_error_page(result, query)]
-    kept = [result for result in offered if _may_show(result, sent) and _may_show(result, query)]
+    kept = [result for result in offered if all(_may_show(result, each) for each in (query, scoped, sent))]
 
     unapplied = _unapplied(sent, plan)
     notes = [*_routing_notes(answer), *_provider_notes(provider, unapplied, fetched)]
@@ -67,13 +69,17 @@ async def ask(router: Router, policy: Policy, call: Call, chain: FailoverChain, 
 
 def _plans(chain: FailoverChain, query: Query) -> list[tuple[Searcher, Plan]]:
     """The providers that can serve the query, each with its plan, in the order to try them."""
-    plans = [(provider, provider.plan(query)) for provider in chain.providers]
+    plans = [(provider, provider.plan(_as_sent_to(provider, query))) for provider in chain.providers]
     possible = [(provider, plan) for provider, plan in plans if plan.exchanges]
     if not possible:
         argument = "page" if query.start else "provider"
         reasons = "; ".join(f"{provider.name}: {', '.join(plan.notes)}" for provider, plan in plans)
         raise BadInput(f"{argument}: this cannot be served ({reasons})")
     return sorted(possible, key=lambda pair: len(_DECIDING_FILTERS.intersection(_unapplied(query, pair[1]))))
+
+
+def _as_sent_to(provider: Searcher, query: Query) -> Query:
+    return query if provider.reads_site_operator else with_operators_as_lists(query)
 
 
 def _unapplied(query: Query, plan: Plan) -> list[str]:

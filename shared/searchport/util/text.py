@@ -8,8 +8,6 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 
-from searchport.util.markdown import from_markdown as from_markdown
-
 # For a character class: the scripts that put no spaces between words, which are kana and Chinese characters.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 

@@ -25,6 +25,8 @@ _ALIASES = {
     "url": ("urls",),
     "language": ("search_lang",),
     "searchtime": ("freshness",),
+    "timerange": ("freshness",),
+    "pageno": ("page",),
     "engines": ("provider",),
     "profile": ("provider",),
 }

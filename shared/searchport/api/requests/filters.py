@@ -17,6 +17,8 @@ QUERY_CHARS = 10_000
 _TYPES_WITHOUT_SITES = ("shopping", "places", "maps", "reviews", "autocomplete")
 _TOP_LEVEL_DOMAINS = ("com", "org", "net", "gov", "edu", "mil", "int", "dev", "app", "info")
 _TYPE_NAMES = {"search": "web", "general": "web", "google": "web", "local": "places", "product": "shopping"}
+# Other engines have two levels, or number the three. 0 is left out: some clients send it for "not given".
+_SAFESEARCH_NAMES = {"false": "off", "true": "strict", "on": "strict", "1": "moderate", "2": "strict"}
 _NO_FILTER = ("all", "any", "auto", "anytime", "global", "worldwide")
 
 
@@ -96,9 +98,7 @@ class Filters(Scope[ResultT_co]):
         "auto (default), a name from status, all (fused, costs more), or a profile: code, chinese, deep",
         default="auto",
     )
-    safesearch: str | None = choice(
-        ("off", "moderate", "strict"), "Filter adult content", also={"false": "off", "true": "strict", "on": "strict"}
-    )
+    safesearch: str | None = choice(("off", "moderate", "strict"), "Filter adult content", also=_SAFESEARCH_NAMES)
     autocorrect: bool | None = flag("Let the provider correct spelling", default=None)
     force_refresh: bool = flag("Skip the cache")
     link_resolution: str | None = choice(

@@ -60,7 +60,7 @@ async def with_passages(
     def build(count: int) -> list[PageResult]:
         return _filled(results, placed, in_turn[:count])
 
-    return build(largest_fitting(context, request, build, len(in_turn), least=1))
+    return build(largest_fitting(context, request, build, len(in_turn), least=0))
 
 
 def _look_through(

@@ -19,6 +19,7 @@ _DOMAINS = DomainRules(most_included=100, most_excluded=100)
 
 
 class AgentCore(AwsProvider, Searcher):
+    reads_site_operator = False
     name = "agentcore"
     prices: ClassVar = {"agentcore": Price(0.007, "search")}
     rate = 10

@@ -47,6 +47,7 @@ def _dollars(reply: Reply) -> Units | None:
 
 
 class Exa(_Account, Searcher):
+    reads_site_operator = False
     types = frozenset(_CATEGORIES)
 
     def plan(self, query: Query) -> Plan:

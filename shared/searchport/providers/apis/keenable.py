@@ -20,6 +20,7 @@ _AGES = {"hour": "1h", "day": "1d", "week": "7d", "month": "31d", "year": "365d"
 
 
 class Keenable(Searcher):
+    reads_site_operator = False
     name = "keenable"
     default_url = "https://api.keenable.ai"
     key_variable = "KEENABLE_API_KEY"

@@ -40,6 +40,8 @@ class _Account(Provider):
 
 
 class Parallel(_Account, Searcher):
+    reads_site_operator = False
+
     def plan(self, query: Query) -> Plan:
         words, notes = _words(query)
         domains = _DOMAINS.lists(query)

@@ -20,6 +20,7 @@ _DOMAINS = DomainRules(most_included=20, most_excluded=20, suffix_mark=".", both
 
 
 class Perplexity(Searcher):
+    reads_site_operator = False
     name = "perplexity"
     default_url = "https://api.perplexity.ai"
     key_variable = "PERPLEXITY_API_KEY"

@@ -56,6 +56,7 @@ def _credits(reply: Reply) -> Units | None:
 
 
 class Tavily(_Account, Searcher):
+    reads_site_operator = False
     types = frozenset({"web", "news"})
     key_optional = True
     free_key = "Tavily's, from https://app.tavily.com (1,000 searches a month)"

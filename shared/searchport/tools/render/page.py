@@ -46,7 +46,7 @@ def _page_text(page: PageResult, request: ScrapeRequest) -> str:
     if page.outline:
         lines.append(framed("\n".join(_outline_lines(page.outline, ambiguous=not request.outline))))
     if page.content is not None:
-        lines.append(framed(page.content.rstrip("\n")))
+        lines.append(framed(page.content))
     lines += _answers(page, alone=not request.wants_list)
     for match in page.matches or ():
         lines += _match(match, page.title)
