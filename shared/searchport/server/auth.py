@@ -8,6 +8,7 @@ from starlette.requests import Request
 
 from searchport.api.client import Searchport
 from searchport.call import Caller
+from searchport.errors import SearchportError
 from searchport.server.site import Site
 
 # It may come twice: some clients add it to whatever was pasted.
@@ -43,8 +44,9 @@ class SignInVerifier:
         from searchport.server.oauth.grants import Grants
 
         client = self._client
-        grants = Grants(client.store, client.clock, client.keys, Site.of(request, client).resource)
-        grant = await grants.by_access_token(token)
+        # These settings leave out what is in SSM, so that no call waits for it. `Grants` allows for that.
+        site = Site.of(request, client.settings)
+        grant = await Grants(client.store, client.clock, client.keys, site, site).by_access_token(token)
         return grant.caller if grant else None
 
 
@@ -62,11 +64,25 @@ class Authenticator:
                     return caller
         return None
 
+    async def refusal_headers(self, request: Request) -> dict[str, str]:
+        """The headers of a 401. Without OAuth there are none: some clients take any as an offer to sign in."""
+        if not self._client.settings.search_oauth:
+            return {}
+        try:
+            site = Site.of(request, (await self._client.services()).settings)
+        except SearchportError:
+            # The caller is refused either way. Sign-in gives the cause if they go on to it.
+            site = Site.of(request, self._client.settings)
+        challenge = site.challenge
+        if _offered_tokens(request):
+            challenge += ', error="invalid_token"'
+        return {"WWW-Authenticate": challenge}
+
     def challenge(self, request: Request) -> dict[str, str]:
         """The headers of a 401. Without OAuth there are none: some clients take any as an offer to sign in."""
         if not self._client.settings.search_oauth:
             return {}
-        challenge = Site.of(request, self._client).challenge
+        challenge = Site.of(request, self._client.settings).challenge
         if _offered_tokens(request):
             challenge += ', error="invalid_token"'
         return {"WWW-Authenticate": challenge}

@@ -1,4 +1,4 @@
-"""Registrations and grants in the form that the SDK's OAuth handlers ask for."""
+"""Registrations and grants in the form that the SDK's register, token and revoke handlers ask for."""
 
 import base64
 import hmac
@@ -13,99 +13,86 @@ from pydantic import AnyUrl, InstanceOf
 from pydantic_core import from_json
 from starlette.requests import Request
 
-from searchport.api.client import Searchport
-from searchport.server.oauth.grants import ACCESS_SECONDS, Consent, Grant, Grants
-from searchport.server.oauth.registrations import Registration, Registrations, may_redirect_to
-from searchport.server.site import Site
+from searchport.server.oauth.client_documents import names_a_document
+from searchport.server.oauth.context import OAuthContext
+from searchport.server.oauth.grants import Grant
+from searchport.server.oauth.registrations import REDIRECT_RULE, Registration, may_redirect_to
 from searchport.store.protocol import digest
-from searchport.util.text import clip, one_line
-
-_NAME_CHARS = 60
 
 
 class Code(sdk.AuthorizationCode):
     grant: InstanceOf[Grant]
 
 
-class Access(sdk.AccessToken):
+class AccessToken(sdk.AccessToken):
     grant: InstanceOf[Grant]
 
 
-class Refresh(sdk.RefreshToken):
+class RefreshToken(sdk.RefreshToken):
     grant: InstanceOf[Grant]
 
 
-class Provider(sdk.OAuthAuthorizationServerProvider[Code, Refresh, Access]):
-    """It serves one request."""
+class Provider(sdk.OAuthAuthorizationServerProvider[Code, RefreshToken, AccessToken]):
+    """Serves one request. In its methods `client` is the OAuth client, as the SDK names it."""
 
-    def __init__(self, searchport: Searchport, request: Request) -> None:
-        self.site = Site.of(request, searchport)
-        self._keys, self._request = searchport.keys, request
-        self._clients = Registrations(searchport.store, searchport.clock)
-        self._grants = Grants(searchport.store, searchport.clock, searchport.keys, self.site.resource)
+    def __init__(self, context: OAuthContext) -> None:
+        self._context = context
+        self._grants = context.grants
 
     async def get_client(self, client_id: str) -> Registration | None:
-        return await self._clients.find(client_id)
+        if names_a_document(client_id):
+            # Such a client has no secret, and its grant records the redirect that was checked at sign-in. So its
+            # document is not needed here, and an outage at its host signs nobody out.
+            return Registration.of(client_id, name=None, redirect_uris=[], secret=None)
+        return await self._context.registrations.find(client_id)
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
-        if not all(map(may_redirect_to, client_info.redirect_uris or ())):
-            wanted = "use https, http on loopback or an app's own scheme, with no user name or fragment"
-            raise sdk.RegistrationError("invalid_redirect_uri", wanted)
-        if not from_json(await self._request.body()).get("token_endpoint_auth_method"):
+        redirect_uris = client_info.redirect_uris or []
+        if not all(map(may_redirect_to, redirect_uris)):
+            raise sdk.RegistrationError("invalid_redirect_uri", REDIRECT_RULE)
+        asked = from_json(await self._context.request.body())
+        if not asked.get("token_endpoint_auth_method"):
             # It did not ask for a secret. The handler replies with this object, so the client learns that it has none.
             client_info.token_endpoint_auth_method = "none"
-            client_info.client_secret = client_info.client_secret_expires_at = None
-        client = Registration(
-            client_id=client_info.client_id,
-            client_name=clip(one_line(client_info.client_name or ""), _NAME_CHARS),
-            redirect_uris=client_info.redirect_uris,
-            # The SDK could check only a secret stored as plain text, so `Authenticator` checks it instead.
-            token_endpoint_auth_method="none",
-            secret_digest=client_info.client_secret and digest(client_info.client_secret),
-        )
-        await self._clients.add(client, self._request.client.host if self._request.client else "")
+            client_info.client_secret = None
+            client_info.client_secret_expires_at = None
+        app = Registration.of(client_info.client_id, client_info.client_name, redirect_uris, client_info.client_secret)
+        await self._context.registrations.add(app, self._context.address)
 
     async def authorize(self, client: OAuthClientInformationFull, params: sdk.AuthorizationParams) -> str:
-        """Where to send the person who has just posted the sign-in form."""
-        consent = Consent(
-            await self._pasted_key_digest(),
-            client.client_id,
-            self.site.resource,
-            params.scopes or [],
-            params.code_challenge,
-            str(params.redirect_uri),
-            params.redirect_uri_provided_explicitly,
-        )
-        await self._clients.keep(client)
-        return self.way_back(params, code=await self._grants.begin(consent))
-
-    def way_back(self, params: sdk.AuthorizationParams, **answer: str) -> str:
-        return sdk.construct_redirect_uri(str(params.redirect_uri), **answer, state=params.state, iss=self.site.origin)
+        """Only the SDK's own handler calls this. /authorize is served by `authorize.py`, since it shows a page."""
+        raise NotImplementedError
 
     async def load_authorization_code(self, client: OAuthClientInformationFull, authorization_code: str) -> Code | None:
-        if not (grant := await self._grants.by_code(authorization_code)):
+        grant = await self._grants.by_code(authorization_code)
+        if grant is None:
             return None
+        consent = grant.stored.consent
         return Code(
             code=authorization_code,
             grant=grant,
-            client_id=grant.consent.client_id,
-            scopes=grant.consent.scopes,
+            client_id=consent.client_id,
+            scopes=consent.scopes,
             # The store has already checked that.
             expires_at=math.inf,
-            code_challenge=grant.consent.code_challenge,
-            redirect_uri=AnyUrl(grant.consent.redirect_uri),
-            redirect_uri_provided_explicitly=grant.consent.redirect_uri_given,
+            code_challenge=consent.code_challenge,
+            redirect_uri=AnyUrl(consent.redirect_uri),
+            redirect_uri_provided_explicitly=consent.redirect_uri_given,
         )
 
-    async def load_refresh_token(self, client: OAuthClientInformationFull, refresh_token: str) -> Refresh | None:
-        if not (grant := await self._grants.by_refresh_token(refresh_token)):
+    async def load_refresh_token(self, client: OAuthClientInformationFull, refresh_token: str) -> RefreshToken | None:
+        grant = await self._grants.by_refresh_token(refresh_token)
+        if grant is None:
             return None
-        return Refresh(token=refresh_token, grant=grant, client_id=grant.consent.client_id, scopes=grant.consent.scopes)
+        consent = grant.stored.consent
+        return RefreshToken(token=refresh_token, grant=grant, client_id=consent.client_id, scopes=consent.scopes)
 
-    async def load_access_token(self, token: str) -> Access | None:
-        if not (grant := await self._grants.by_access_token(token)):
+    async def load_access_token(self, token: str) -> AccessToken | None:
+        grant = await self._grants.by_access_token(token)
+        if grant is None:
             return None
-        return Access(token=token, grant=grant, client_id=grant.consent.client_id, scopes=grant.consent.scopes)
+        consent = grant.stored.consent
+        return AccessToken(token=token, grant=grant, client_id=consent.client_id, scopes=consent.scopes)
 
     async def exchange_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: Code
@@ -113,46 +100,54 @@ class Provider(sdk.OAuthAuthorizationServerProvider[Code, Refresh, Access]):
         return await self._exchange(authorization_code.grant, None)
 
     async def exchange_refresh_token(
-        self, client: OAuthClientInformationFull, refresh_token: Refresh, scopes: list[str]
+        self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
     ) -> OAuthToken:
         # First, so that a store failure cannot come between spending the token and handing over the next.
-        await self._clients.keep(client)
+        if isinstance(client, Registration):
+            await self._context.keep_app(client)
         return await self._exchange(refresh_token.grant, refresh_token.token)
 
-    async def revoke_token(self, token: Access | Refresh) -> None:
+    async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
         await self._grants.end(token.grant)
 
     async def _exchange(self, grant: Grant, refresh_token: str | None) -> OAuthToken:
-        resource = (await self._request.form()).get("resource")
-        if resource and not self.site.is_named_by(str(resource)):
-            raise sdk.TokenError("invalid_target", f"tokens here are only for {self.site.resource}")
-        if not (tokens := await self._grants.exchange(grant, refresh_token)):
+        site = self._context.site
+        resource = (await self._context.request.form()).get("resource")
+        if resource and not site.is_named_by(str(resource)):
+            raise sdk.TokenError("invalid_target", f"tokens here are only for {site.resource}")
+        if not self._is_still_allowed(grant):
+            await self._grants.end(grant)
+            raise sdk.TokenError("invalid_grant", "this person is no longer allowed in; sign in again")
+        tokens = await self._grants.exchange(grant, refresh_token)
+        if tokens is None:
             raise sdk.TokenError("invalid_grant", "it was already used; use the newer token, or sign in again")
-        return OAuthToken(access_token=tokens[0], refresh_token=tokens[1], expires_in=ACCESS_SECONDS)
+        return OAuthToken(access_token=tokens.access, refresh_token=tokens.refresh, expires_in=tokens.expires_in)
 
-    async def _pasted_key_digest(self) -> str:
-        pasted = one_line(str((await self._request.form()).get("key", "")))
-        # The owner's token may hold spaces. A caller key holds none, but gains some when it is copied across lines.
-        for key in dict.fromkeys((pasted, "".join(pasted.strip("\"'`").removeprefix("Bearer ").split()))):
-            if await self._keys.caller(key):
-                return digest(key)
-        raise sdk.AuthorizeError("access_denied")
+    def _is_still_allowed(self, grant: Grant) -> bool:
+        """Holds what the issuer said of a person at sign-in against the present settings."""
+        identity = grant.stored.identity
+        if identity is None:
+            return True
+        company = self._context.company
+        return company is not None and company.admits(identity)
 
 
-class Authenticator(ClientAuthenticator):
+class SecretChecker(ClientAuthenticator):
     """Checks a client's secret against its hash."""
 
     async def authenticate_request(self, request: Request) -> OAuthClientInformationFull:
         client = await super().authenticate_request(request)
-        expected = client.secret_digest if isinstance(client, Registration) else None
-        if expected and not hmac.compare_digest(expected, digest(await _offered_secret(request))):
-            raise AuthenticationError("Invalid client_secret")
+        if isinstance(client, Registration) and client.secret_digest:
+            offered = digest(await _offered_secret(request))
+            if not hmac.compare_digest(client.secret_digest, offered):
+                raise AuthenticationError("Invalid client_secret")
         return client
 
 
 async def _offered_secret(request: Request) -> str:
     scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
-    with suppress(ValueError):
-        if scheme == "Basic":
-            return unquote(base64.b64decode(credentials).decode().partition(":")[2])
+    if scheme == "Basic":
+        with suppress(ValueError):
+            _, _, secret = base64.b64decode(credentials).decode().partition(":")
+            return unquote(secret)
     return str((await request.form()).get("client_secret", ""))

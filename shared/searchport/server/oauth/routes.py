@@ -1,20 +1,17 @@
 """The OAuth routes. They use the SDK's handlers without its route list, which would allow every browser origin."""
 
 import logging
-import re
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
-from mcp.server.auth.errors import stringify_pydantic_error
-from mcp.server.auth.handlers.authorize import AuthorizationRequest
 from mcp.server.auth.handlers.metadata import MetadataHandler, ProtectedResourceMetadataHandler
 from mcp.server.auth.handlers.register import RegistrationHandler
 from mcp.server.auth.handlers.revoke import RevocationHandler
 from mcp.server.auth.handlers.token import TokenHandler
-from mcp.server.auth.provider import AuthorizationParams, AuthorizeError
 from mcp.server.auth.routes import build_metadata
 from mcp.server.auth.settings import ClientRegistrationOptions, RevocationOptions
 from mcp.server.transport_security import RequestBodyLimitMiddleware
-from mcp.shared.auth import InvalidRedirectUriError, ProtectedResourceMetadata
+from mcp.shared.auth import ProtectedResourceMetadata
 from pydantic import ValidationError
 from starlette.formparsers import MultiPartException
 from starlette.requests import Request
@@ -24,133 +21,119 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from searchport.api.client import Searchport
 from searchport.errors import BadInput, StoreError
 from searchport.server.oauth import sign_in_page
-from searchport.server.oauth.provider import Authenticator, Provider
-from searchport.server.oauth.registrations import Registration, TooManyRegistrations
-from searchport.server.site import RESOURCE_METADATA, SERVER_METADATA, Site
+from searchport.server.oauth.authorize import authorize
+from searchport.server.oauth.company_sign_in import callback
+from searchport.server.oauth.context import Misconfigured, OAuthContext
+from searchport.server.oauth.issuer import IssuerError
+from searchport.server.oauth.provider import Provider, SecretChecker
+from searchport.server.oauth.quota import QuotaExceeded
+from searchport.server.site import CALLBACK, RESOURCE_METADATA, SERVER_METADATA, Site
 
 MAX_BYTES = 8000
 _REGISTRATION = ClientRegistrationOptions(enabled=True)
-_UNKNOWN_CLIENT = (
-    "This app's registration is unknown or has expired. Remove the connection in the app and add it again."
-)
 
 log = logging.getLogger(__name__)
 
 
-def oauth_app(searchport: Searchport, route: str) -> ASGIApp:
+@dataclass(frozen=True)
+class _Route:
+    methods: tuple[str, ...]
+    handle: Callable[[OAuthContext], Awaitable[Response]]
+    # Whether a person reads its answers. A program reads the others'.
+    is_page: bool = False
+
+    def refusal(self, status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+        if self.is_page:
+            response = sign_in_page.problem(status, message)
+        else:
+            code = "temporarily_unavailable" if status in (429, 503) else "invalid_request"
+            body = {"error": code, "error_description": message}
+            response = JSONResponse(body, status, {"Cache-Control": "no-store"})
+        response.headers.update(headers or {})
+        return response
+
+
+def oauth_app(client: Searchport, route: str) -> ASGIApp:
+    """The app for one of the routes that `OAUTH_PATHS` names."""
+
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        response = await _respond(searchport, route, Request(scope, receive))
+        response = await _respond(client, _ROUTES[route], Request(scope, receive))
         await response(scope, receive, send)
 
     return RequestBodyLimitMiddleware(app, MAX_BYTES)
 
 
-async def _respond(searchport: Searchport, route: str, request: Request) -> Response:
-    methods, handle = _ROUTES[route]
-    # A person reads what /authorize says, and a program reads the rest.
-    refuse = _refusal_page if route == "/authorize" else _refusal
-    if request.method not in methods:
-        return refuse(405, f"Use {' or '.join(methods)}.", {"Allow": ", ".join(methods)})
+async def _respond(client: Searchport, route: _Route, request: Request) -> Response:
+    if request.method not in route.methods:
+        return route.refusal(405, f"Use {' or '.join(route.methods)}.", {"Allow": ", ".join(route.methods)})
     if request.headers.get("content-type", "").strip().lower().startswith("multipart/"):
-        return refuse(415, "Send a form as application/x-www-form-urlencoded.", {})
+        return route.refusal(415, "Send a form as application/x-www-form-urlencoded.")
     try:
-        return await handle(Provider(searchport, request), request)
+        return await route.handle(await OAuthContext.of(client, request))
     except (BadInput, MultiPartException) as error:
-        return refuse(400, str(error), {})
-    except TooManyRegistrations as error:
-        return refuse(429, str(error), {"Retry-After": str(error.retry_after)})
+        return route.refusal(400, str(error))
+    except QuotaExceeded as error:
+        return route.refusal(429, str(error), {"Retry-After": str(error.retry_after)})
+    except IssuerError as error:
+        log.error("company sign-in failed at the issuer: %s", error)
+        return route.refusal(502, f"Your company's sign-in service could not be used: {error}.")
+    except Misconfigured as error:
+        log.error("sign-in is not possible: %s", error)
+        return route.refusal(503, f"The server's owner has to mend its settings. {error}.")
     except StoreError as error:
         log.error("a sign-in step failed: %s", error)
-        return refuse(503, "The server's store did not answer. Try again shortly.", {"Retry-After": "1"})
+        return route.refusal(503, "The server's store did not answer. Try again shortly.", {"Retry-After": "1"})
 
 
-def _refusal(status: int, message: str, headers: dict[str, str]) -> Response:
-    code = "temporarily_unavailable" if "Retry-After" in headers else "invalid_request"
-    return JSONResponse({"error": code, "error_description": message}, status, headers | {"Cache-Control": "no-store"})
-
-
-def _refusal_page(status: int, message: str, headers: dict[str, str]) -> Response:
-    response = sign_in_page.problem(status, message)
-    response.headers.update(headers)
-    return response
-
-
-def _described(site: Site) -> ProtectedResourceMetadata:
-    facts = {"resource": site.resource + site.query, "authorization_servers": [site.origin]}
+def _describe_resource(site: Site) -> ProtectedResourceMetadata:
+    facts = {
+        "resource": site.resource + site.query,
+        "authorization_servers": [site.origin],
+        "resource_name": "searchport",
+    }
     try:
-        return ProtectedResourceMetadata.model_validate(facts | {"resource_name": "searchport"})
+        return ProtectedResourceMetadata.model_validate(facts)
     except ValidationError:
         raise BadInput("The Host header is not a host name.") from None
 
 
-async def _resource_metadata(provider: Provider, request: Request) -> Response:
-    return await ProtectedResourceMetadataHandler(_described(provider.site)).handle(request)
+async def _resource_metadata(context: OAuthContext) -> Response:
+    return await ProtectedResourceMetadataHandler(_describe_resource(context.site)).handle(context.request)
 
 
-async def _server_metadata(provider: Provider, request: Request) -> Response:
-    issuer = _described(provider.site).authorization_servers[0]
+async def _server_metadata(context: OAuthContext) -> Response:
+    issuer = _describe_resource(context.site).authorization_servers[0]
     metadata = build_metadata(issuer, None, _REGISTRATION, RevocationOptions(enabled=True))
     metadata.authorization_response_iss_parameter_supported = True
-    return await MetadataHandler(metadata).handle(request)
+    metadata.client_id_metadata_document_supported = True
+    # Claude and ChatGPT use their metadata documents only where "none" is listed.
+    metadata.token_endpoint_auth_methods_supported = ["client_secret_post", "client_secret_basic", "none"]
+    return await MetadataHandler(metadata).handle(context.request)
 
 
-async def _register(provider: Provider, request: Request) -> Response:
-    response: Response = await RegistrationHandler(provider, _REGISTRATION).handle(request)
+async def _register(context: OAuthContext) -> Response:
+    response: Response = await RegistrationHandler(Provider(context), _REGISTRATION).handle(context.request)
     response.headers["Cache-Control"] = "no-store"
     return response
 
 
-async def _authorize(provider: Provider, request: Request) -> Response:
-    """The form posts back to the same URL, so nothing is stored until a working key comes."""
-    client, params = await _asked(provider, request)
-    question = sign_in_page.Question(
-        client.client_name, params.redirect_uri, provider.site.origin, request.query_params
-    )
-    if request.method == "GET":
-        return sign_in_page.form(question)
-    if "decline" in await request.form():
-        return sign_in_page.leave(provider.way_back(params, error="access_denied"))
-    try:
-        return sign_in_page.leave(await provider.authorize(client, params))
-    except AuthorizeError:
-        return sign_in_page.form(question, wrong_key=True)
+async def _token(context: OAuthContext) -> Response:
+    provider = Provider(context)
+    response: Response = await TokenHandler(provider, SecretChecker(provider)).handle(context.request)
+    return response
 
 
-async def _asked(provider: Provider, request: Request) -> tuple[Registration, AuthorizationParams]:
-    """A faulty request is shown and not redirected, or anyone could register a client to bounce links off this host."""
-    if len(request.scope["query_string"]) > MAX_BYTES:
-        raise BadInput(f"The app's request is longer than {MAX_BYTES} characters.")
-    try:
-        asked = AuthorizationRequest.model_validate({name: text for name, text in request.query_params.items() if text})
-        if (client := await provider.get_client(asked.client_id)) is None:
-            raise BadInput(_UNKNOWN_CLIENT)
-        redirect_uri = client.validate_redirect_uri(asked.redirect_uri)
-    except ValidationError as error:
-        raise BadInput(f"The app's request is faulty ({stringify_pydantic_error(error)}).") from None
-    except InvalidRedirectUriError as error:
-        raise BadInput(f"The app's request is faulty ({error.message}).") from None
-    if not re.fullmatch(r"[A-Za-z0-9_-]{43}", asked.code_challenge):
-        raise BadInput("The app's request is faulty (code_challenge is not an S256 challenge).")
-    if asked.resource and not provider.site.is_named_by(asked.resource):
-        raise BadInput(f"The app asked for another resource. This server is {provider.site.resource}.")
-    # A token can do all that its key can, so any scope that a client asks for is accepted and means nothing.
-    return client, AuthorizationParams(
-        state=asked.state,
-        scopes=(asked.scope or "").split(),
-        code_challenge=asked.code_challenge,
-        redirect_uri=redirect_uri,
-        redirect_uri_provided_explicitly=asked.redirect_uri is not None,
-    )
+async def _revoke(context: OAuthContext) -> Response:
+    provider = Provider(context)
+    return await RevocationHandler(provider, SecretChecker(provider)).handle(context.request)
 
 
-_ROUTES: dict[str, tuple[tuple[str, ...], Callable[[Provider, Request], Awaitable[Response]]]] = {
-    RESOURCE_METADATA: (("GET",), _resource_metadata),
-    SERVER_METADATA: (("GET",), _server_metadata),
-    "/register": (("POST",), _register),
-    "/authorize": (("GET", "POST"), _authorize),
-    "/token": (("POST",), lambda provider, request: TokenHandler(provider, Authenticator(provider)).handle(request)),
-    "/revoke": (
-        ("POST",),
-        lambda provider, request: RevocationHandler(provider, Authenticator(provider)).handle(request),
-    ),
+_ROUTES = {
+    RESOURCE_METADATA: _Route(("GET",), _resource_metadata),
+    SERVER_METADATA: _Route(("GET",), _server_metadata),
+    "/register": _Route(("POST",), _register),
+    "/authorize": _Route(("GET", "POST"), authorize, is_page=True),
+    CALLBACK: _Route(("GET",), callback, is_page=True),
+    "/token": _Route(("POST",), _token),
+    "/revoke": _Route(("POST",), _revoke),
 }

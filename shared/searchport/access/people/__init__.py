@@ -1,0 +1,1 @@
+"""Company sign-in's settings, and who they let in."""
