@@ -7,15 +7,18 @@ from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
+from searchport.errors import PageError
+from searchport.pages.formats.table import extract
 from tests.benchmarks.report import Table, figure, milliseconds, seconds
 from tests.benchmarks.rig import Rig
 from tests.benchmarks.servers import CallFailed
+from tests.support.documents_heavy import cpu_seconds, megabytes, sampling, workers
 from tests.support.extraction_scores import MANUALS, labelled_pages, lost_headings, scores, stated_shares
 from tests.support.html_pages import LANGUAGES, PROSE, article, nested
 from tests.support.packages import from_npm
 from tests.support.reference import reference
 
-PEER_PACKAGES = ("@mozilla/readability@0.6.0", "jsdom@31.3.0", "turndown@7.2.5")
+PEER_PACKAGES = ("@mozilla/readability@0.6.0", "jsdom@29.1.1", "turndown@7.2.5")
 LARGE_PAGE = 5_000_000
 SHAPES = {
     "long article": ("<article>", f"<h2>Tides</h2><p>{PROSE} <a href='/more'>More</a></p>", "</article>"),
@@ -50,8 +53,20 @@ def run_ours(pages):
         for page_id, _, html in pages[:5]:
             whole_page(server, rig.publish(f"warm-up{page_id}", html))
         for page_id, _, html in pages:
+            before = _workers_cpu(server)
             markdown, cost = server.measure(partial(whole_page, server, rig.publish(page_id, html)))
-            yield page_id, markdown, cost.cpu
+            yield page_id, markdown, cost.cpu + _workers_cpu(server) - before
+
+
+def _workers_cpu(server):
+    return sum(map(cpu_seconds, workers(server.child.pid)))
+
+
+def _leads_elsewhere(url, html):
+    try:
+        return bool(extract(html, "text/html; charset=utf-8", url).redirect)
+    except PageError:
+        return False
 
 
 def first_replies(pages):
@@ -69,7 +84,7 @@ def run_peer(pages):
     done = subprocess.run(
         ["node", Path(__file__).with_name("extraction_peer.cjs")],
         input=json.dumps([(page_id, url, html.decode(errors="replace")) for page_id, url, html in pages]).encode(),
-        env={"PATH": os.environ["PATH"], "NODE_PATH": str(from_npm("extraction", *PEER_PACKAGES))},
+        env={"PATH": os.environ["PATH"], "NODE_PATH": str(from_npm("readability", *PEER_PACKAGES))},
         stdout=subprocess.PIPE,
         check=True,
     )
@@ -87,6 +102,7 @@ def _quality(name, results, *, targets=False):
 
 def labelled():
     pages = list(labelled_pages(reference("bench")))
+    assert not any(_leads_elsewhere(url, html) for _, url, html in pages), "a saved page would be followed off loopback"
     ours, peer = list(run_ours(pages)), run_peer(pages)
     rows = _quality("searchport", ours, targets=True)
     rows += [_quality("searchport, even pages", ours[::2])[0], _quality("searchport, odd pages", ours[1::2])[0]]
@@ -104,8 +120,8 @@ def labelled():
     note = (
         "searchport's F1 is a tuning score: the rules were tuned on the even pages, and a few faults that lost text "
         "were then found on the odd ones, so expect the odd pages' score or less on others. searchport's CPU is the "
-        "stdio server's, with the fetch, the cache and every part's reply; that of Readability + jsdom + Turndown "
-        "is for extraction alone. Turndown has no table plugin here."
+        "stdio server's and its workers', with the fetch, the cache and every part's reply; that of Readability + "
+        "jsdom + Turndown is for extraction alone. Turndown has no table plugin here."
     )
     return Table(f"{len(pages)} labelled pages", rows, note)
 
@@ -116,10 +132,16 @@ def large_pages():
         with Rig(providers=()) as rig:
             html = f"<!doctype html><title>Tides</title>{start}{unit * (LARGE_PAGE // len(unit))}{end}"
             server = rig.stdio()
-            reply, cost = server.measure(partial(server.json, "scrape", url=rig.publish("large", html)))
-            rows.append(seconds(f"{shape} ({reply['total_chars']:,} characters out): time", cost.wall, most=3))
-            rows.append(figure(f"{shape}: peak memory", server.megabytes("VmHWM"), "{:.0f} MB", most=300))
-    return Table("A 5 MB page", rows, "The first call of a new stdio server, and the whole process's memory.")
+            with sampling(partial(_tree_megabytes, server)) as sizes:
+                reply, cost = server.measure(partial(server.json, "scrape", url=rig.publish("large", html)))
+            cpu = cost.cpu + _workers_cpu(server)
+            rows.append(seconds(f"{shape} ({reply['total_chars']:,} characters out): CPU", cpu, most=3))
+            rows.append(figure(f"{shape}: peak memory", max(sizes), "{:.0f} MB", most=300))
+    return Table("A 5 MB page", rows, "The first call of a new stdio server, with its workers.")
+
+
+def _tree_megabytes(server):
+    return sum(map(megabytes, [server.child.pid, *workers(server.child.pid)]))
 
 
 def text_kept():

@@ -13,6 +13,7 @@ _REFRESH = re.compile(r"\s*+(\d{1,9}(?:\.\d*+)?+)\s*+[;,\s]\s*+(?:url\s*+=\s*+)?
 # Nobody reads a page that leaves within a second. One that waits longer than a notice takes is timing a session out.
 _AT_ONCE = 1
 _AFTER_A_NOTICE = 30
+_MOST_FRAMES = 20
 _MAIN_FRAME = named("main content body text", "name id")
 _UNSEEN_FRAME = (
     "noscript *, [hidden], [width='0'], [height='0'], [width='1'], [height='1'], "
@@ -73,7 +74,7 @@ def _refresh(tree: Tree, body: Element) -> str:
 
 def _main_frame(body: Element) -> str | None:
     if body.tag == "frameset":
-        frames = [frame for frame in body.select("frame[src]") if frame.attr("src") != "about:blank"]
+        frames = [frame for frame in body.select("frame[src]")[:_MOST_FRAMES] if frame.attr("src") != "about:blank"]
         best = max(frames, key=lambda frame: (_share(frame), frame.matches(_MAIN_FRAME)), default=None)
         return best.attr("src") if best else None
     frames = body.select(f"iframe[src]:not({_UNSEEN_FRAME})")
@@ -89,9 +90,8 @@ def _share(frame: Element) -> float:
     parent = frame.parent
     if not isinstance(parent, Element) or parent.tag != "frameset":
         return 1.0
-    lengths = (parent.attr("cols") or parent.attr("rows") or "").split(",", 20)
-    parts = child_elements(parent) if len(parent) < 50 else []
-    shares = dict(zip(parts, map(_length_share, lengths), strict=False))
+    lengths = (parent.attr("cols") or parent.attr("rows") or "").split(",", _MOST_FRAMES)
+    shares = dict(zip(child_elements(parent), map(_length_share, lengths), strict=False))
     return shares.get(frame, 0.5) * _share(parent)
 
 
