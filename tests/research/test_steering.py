@@ -192,3 +192,13 @@ async def test_a_follow_up_can_name_only_the_callers_own_finished_research(start
     ]:
         error = await product.error("deep_research", query="And then?", follow_up=job["job_id"])
         assert error.startswith("follow_up: ") and cause in error
+
+
+async def test_parts_and_pages_past_the_limits_are_said_to_be_left_out(start, web):
+    question = "Why do tides rise? Why do tides fall? When do tides turn? Where do tides race?"
+    job = await start("serper").job("deep_research", query=question, depth="basic")
+    assert job["status"] == "partial" and 'none for "Where do tides race?"' in job["result"]["report"]
+
+    links = " ".join(f"https://site{n}.example/" for n in range(12))
+    job = await start("serper").job("deep_research", query=f"Summarise {links}")
+    assert len(job["result"]["sources"]) == 10 and "first 10 of the 12" in job["result"]["report"]

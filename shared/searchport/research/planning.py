@@ -7,6 +7,9 @@ from searchport.research.library import Library
 from searchport.research.models import Models
 from searchport.research.run import Run
 from searchport.research.searching import Searching
+from searchport.util.text import clip
+
+_LISTED_CHARS = 500
 
 
 class Planner:
@@ -67,8 +70,13 @@ class Planner:
             question = " ".join(queries.key_words(question))
         earlier = request.earlier.question if request.earlier else ""
         own = queries.from_question(question, earlier) or [queries.as_query(request.query)]
-        for query in own[run.depth.searches :]:
-            run.notes.append(f'"{query}" was not searched: depth={request.depth} allows {run.depth.searches} searches')
+        if len(own) > run.depth.searches and own[0] == question:
+            # There is no room for both the question and its parts.
+            own = own[1:]
+        unsearched = ", ".join(f'"{query}"' for query in own[run.depth.searches :])
+        if unsearched:
+            limit = f"depth={request.depth} allows {run.depth.searches} searches"
+            run.state.missing.append(f"{limit}, so there was none for {clip(unsearched, _LISTED_CHARS)}")
         own = _as_searched_before(run, own[: run.depth.searches])
 
         run.state.queries = own

@@ -90,8 +90,9 @@ class Research(Kind):
         run.state.queries = queries
         run.state.round = queries
         run.state.pages = _pages_to_read(run)
-        for url in run.request.named_urls[MAX_NAMED_PAGES:]:
-            run.state.missing.append(f"{url} was not read: at most {MAX_NAMED_PAGES} pages can be named")
+        named = len(run.request.named_urls)
+        if named > MAX_NAMED_PAGES:
+            run.state.missing.append(f"only the first {MAX_NAMED_PAGES} of the {named} named pages were read")
         return Next("search", f"running {counted(len(queries), 'search')}")
 
     async def _search(self, run: Run) -> Next:
