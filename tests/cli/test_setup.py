@@ -7,6 +7,7 @@ from unittest.mock import patch
 import pytest
 from click.testing import CliRunner
 
+from searchport.cli.config_names import NAMES
 from searchport.cli.main import main
 from searchport.cli.stacks import Stack
 from searchport.lambdas import endpoint
@@ -27,7 +28,7 @@ class Owner:
         self.stack, self.server, self.invoke, self.home = stack, server, invoke, home
 
     def run(self, *arguments, exit_code=0, **variables):
-        cleared = dict.fromkeys([*keys(*KEYS), "GITHUB_SEARCH_TOKEN", "SEARXNG_BASE_URL", "EMBEDDING_SERVER_URL"])
+        cleared = dict.fromkeys(NAMES)
         homes = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(self.home))
         env = cleared | homes | self.server.variables() | variables
         result = CliRunner().invoke(main, [*arguments, "--stack", self.stack.name], env=env, catch_exceptions=False)

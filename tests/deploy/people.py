@@ -7,10 +7,10 @@ from unittest.mock import patch
 import httpx
 from click.testing import CliRunner
 
+from searchport.cli.config_names import NAMES
 from searchport.cli.main import main
 from tests.support.events import rpc
 from tests.support.front import Reply
-from tests.support.web import KEYS, keys
 
 _TRIES = 4
 _JOB_SECONDS = 300
@@ -36,9 +36,9 @@ class Owner:
     def __init__(self, stack, variables, home):
         self._stack = stack
         folders = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(home))
-        no_keys = dict.fromkeys(keys(*KEYS))
+        no_settings = dict.fromkeys(NAMES)
         aws = stack.account.operator | {"AWS_ENDPOINT_URL": stack.account.url}
-        self._variables = no_keys | folders | variables | aws
+        self._variables = no_settings | folders | variables | aws
 
     def attempt(self, *arguments, **variables):
         send = httpx.AsyncHTTPTransport.handle_async_request

@@ -18,7 +18,9 @@ from searchport.util.clock import DAY
 from tests.deploy.conftest import TIDES
 from tests.deploy.ministack import RELEASED, build, current_clone, released_clone
 from tests.deploy.people import Agent, Api, Owner, patiently
+from tests.support.emulator import python313
 from tests.support.packages import install_once
+from tests.support.reference import ROOT
 from tests.support.sign_in import App
 from tests.support.web import chat, keys
 
@@ -31,9 +33,9 @@ class ReleasedOwner:
 
     def __init__(self, clone, stack):
         def installation(folder):
-            yield ["uv", "venv", "-q", "--clear", "--no-project", folder]
-            pins = f"git show {RELEASED}:shared/requirements.txt"
-            yield ["sh", "-c", f'{pins} | uv pip install -q --only-binary :all: --python "$0" -r -', folder]
+            yield ["uv", "venv", "-q", "--clear", "--no-project", "--python", python313(), folder]
+            pins = f'git -C "$1" show {RELEASED}:shared/requirements.txt'
+            yield ["sh", "-c", f'{pins} | uv pip install -q --only-binary :all: --python "$0" -r -', folder, ROOT]
 
         self._python = install_once("released", installation) / "bin/python"
         aws = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
