@@ -64,10 +64,12 @@ async def test_when_nothing_matches_the_start_is_given_with_a_note():
     assert "reword" in quotes.notes[0]
 
 
-async def test_a_repeated_sentence_is_quoted_once_unless_its_figures_differ():
-    claim = "The northern otter population along the whole river rose to {} animals last winter."
-    text = await filled([page(n, claim.format(count)) for n, count in enumerate((900, 900, 950))], "otter population")
-    assert re.findall(r"9\d0", text) == ["900", "950"]
+@pytest.mark.parametrize("other", ["rose to 950 in Devon", "rose to 900 in Dorset", "never rose to 900 in Devon"])
+async def test_a_repeated_sentence_is_quoted_once_unless_it_disagrees(other):
+    claim = "The northern otter population along the whole upper river {} during the long cold winter."
+    facts = ("rose to 900 in Devon", "rose to 900 in Devon", other)
+    quotes = await fill([page(n, claim.format(fact)) for n, fact in enumerate(facts)], "otter population")
+    assert [source.title for source in quotes.sources] == ["Page 0", "Page 2"]
 
 
 async def test_rows_of_a_long_table_come_under_one_header_with_their_gaps_marked():
@@ -83,9 +85,9 @@ async def test_a_row_of_a_very_wide_table_still_has_its_header():
     names = "| " + " | ".join(f"column{n}" for n in range(60)) + " |"
     rows = "\n".join(f"| key{row} | " + " | ".join(["1"] * 59) + " |" for row in range(30))
     table = f"{names}\n{'|-' * 60}|\n{rows}"
-    for text in (await filled([page(0, table)], "key17", max_tokens=600), (await best(table, "key17")).text):
-        assert "column59" in text
-        assert "key17" in text
+    text = await filled([page(0, table)], "key17", max_tokens=600)
+    assert re.search(r"column59 \|\n[|-]+\n\| key17( \| 1){59} \|", text)
+    assert (await best(table, "key17")).text.startswith(names)
 
 
 async def test_part_of_a_long_code_block_is_fenced():

@@ -1,6 +1,6 @@
 """`lookup`: search, read the top pages, and give only the passages that answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from searchport.api.context import ToolContext
 from searchport.api.finding import find
@@ -47,6 +47,9 @@ async def lookup(context: ToolContext, request: LookupRequest) -> LookupResult:
 
     readings = named.readings + searched.readings
     sources = reading_sources(readings)
+    if not request.searches:
+        # With no results to crowd them out, the named pages compete on their merits.
+        sources = [replace(source, guaranteed=False) for source in sources]
     for listing in searched.listings:
         sources = with_answers(sources, listing.blocks("standard"))
     notes = tidy_notes(context.notes, _failure_notes(named, searched), _search_notes(searched), reading_notes(readings))

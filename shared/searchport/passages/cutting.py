@@ -44,11 +44,13 @@ class Size(NamedTuple):
 
     usual: int
     most: int
+    # Further words that only a wrapper, or a table row that must stay whole, may take.
+    spare: int = 0
 
     def less(self, text: str) -> "Size":
         """The size of a part that must leave room for this text."""
-        most = self.most - words_in(text)
-        return Size(min(self.usual, most), most)
+        most = self.most - max(0, words_in(text) - self.spare)
+        return Size(min(self.usual, most), most, self.spare)
 
 
 def words_in(text: str) -> int:

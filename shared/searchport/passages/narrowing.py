@@ -25,8 +25,9 @@ def likeliest_spans(markdown: str, questions: Sequence[Question], most_weight: i
     windows_with: dict[str, list[int]] = {clue: [] for clue in clues}
     for number, (start, end) in enumerate(windows):
         text = markdown[start:end].casefold()
-        for clue in filter(text.__contains__, clues):
-            windows_with[clue].append(number)
+        for clue in clues:
+            if clue in text:
+                windows_with[clue].append(number)
 
     rankings = [_best_first(len(windows), [windows_with[clue] for clue in each.clues]) for each in questions]
     in_turn = dict.fromkeys(number for numbers in zip(*rankings, strict=True) for number in numbers)

@@ -1,5 +1,6 @@
 """Filling a token budget with the best units of a pool."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -17,10 +18,12 @@ from searchport.util.text import clip
 
 # The mark that stands between two passages, with its line breaks.
 _GAP_TOKENS = 2
-# A unit is left out when this share of its words is in one that was already taken.
+# A unit is left out when this share of its words is in one that was already taken, along with all its facts.
 _DUPLICATE_SHARE = 0.8
+# What two sentences that read alike may disagree on: a figure, a name or a denial.
+_FACT = re.compile(r"\d+|(?<=\w )[A-Z]\w+|\b(?:no|not|never|cannot|\w+n['’]t)\b|[不没未]")
 # The next unit is chosen among so many of the best that are left.
-_CHOICES = 40
+_CHOICES = 25
 # The packer gives up when so many units did not fit.
 _MOST_MISSES = 120
 # Added to every cost when units are compared, so that a scrap does not win for being cheap.
@@ -92,10 +95,10 @@ def _take_best(basket: "_Basket", scores: Scores, limit: int) -> Iterator[int]:
         choices += islice(waiting, _CHOICES - len(choices))
         if not choices:
             return
-        costs = {position: basket.cost(position) for position in choices if position not in basket.scores}
-        fitting = [position for position, cost in costs.items() if basket.tokens + cost <= limit]
-        misses += len(costs) - len(fitting)
-        choices = fitting
+        choices = [position for position in choices if position not in basket.scores]
+        costs = basket.costs_within(choices, limit - basket.tokens)
+        misses += len(choices) - len(costs)
+        choices = list(costs)
         if not choices:
             continue
         best = max(choices, key=lambda each: scores[each] - log(costs[each] + _COST_FLOOR) + basket.appeal(each))
@@ -120,7 +123,12 @@ class _Basket:
         self.scores: Scores = {}
         self.tokens = 0
 
-    def cost(self, position: int) -> int:
+    def costs_within(self, positions: list[int], room: int) -> dict[int, int]:
+        """The costs of the units that fit. A word is at least a token, which rules many out without counting."""
+        costs = {position: self._cost(position) for position in positions if self._pool.units[position].words <= room}
+        return {position: cost for position, cost in costs.items() if cost <= room}
+
+    def _cost(self, position: int) -> int:
         """The tokens that a unit would add, with whatever must be printed above it and is not yet."""
         if position not in self._overheads:
             self._overheads[position] = {key: self._line_tokens(line) for key, line in self._shared_lines(position)}
@@ -132,17 +140,17 @@ class _Basket:
     def appeal(self, position: int) -> float:
         """How what has been taken changes a unit's score."""
         fatigue = _SOURCE_FATIGUE * log(1 + self._taken_from[self._pool.texts[position].source])
-        return _CONTINUITY - fatigue if position in self._beside_taken else -fatigue
+        continuity = _CONTINUITY if position in self._beside_taken else 0.0
+        return continuity - fatigue
 
     def repeats(self, position: int) -> bool:
         """Whether a unit says what one that was taken does. Rows and entries are alike by nature, and never do."""
         if self._pool.units[position].wrappers:
             return False
         words = self._words(position)
-        figures = {word for word in words if word[0].isdigit()}
-        return any(
-            len(words & taken) >= _DUPLICATE_SHARE * len(words) and figures <= taken for taken in self._word_sets
-        )
+        facts = set(terms_of(" ".join(_FACT.findall(self._pool.units[position].text))))
+        alike = (taken for taken in self._word_sets if len(words & taken) >= _DUPLICATE_SHARE * len(words))
+        return bool(words) and any(facts <= taken for taken in alike)
 
     def add(self, position: int, score: float, cost: int) -> None:
         self._paid_for.update(self._overheads[position])

@@ -105,8 +105,10 @@ def _table_pieces(placed: Placed, size: Size) -> Iterator[Unit]:
         yield from _cut(unlink(block.text), block.offset, placed.path, size, LINES)
         return
     frame = Wrapper(block.offset, header)
+    # The later parts of a row that is cut no longer line up with the header.
+    row_size = Size(room.most + room.spare, room.most + room.spare)
     for row in rows:
-        for unit in _cut(unlink(row), offset, placed.path, Size(room.most, room.most), LINES, separator="\n"):
+        for unit in _cut(unlink(row), offset, placed.path, row_size, LINES, separator="\n"):
             unit.frame = frame
             yield unit
         offset += len(row) + 1

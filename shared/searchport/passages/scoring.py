@@ -10,26 +10,28 @@ from searchport.passages.entries import entry_match
 from searchport.passages.pool import Pool, Scores
 from searchport.passages.terms import Question
 
-# What each signal adds to a unit's score, which is the logarithm of its odds of holding the answer.
+# What each signal adds to a unit's score, which is roughly the logarithm of its odds of holding the answer. Most of
+# these come from a logistic fit to the tuning half of the evidence benchmark.
 WEIGHTS = {
-    "relevance": 3.0,
-    "relevance_before": 0.3,
+    "relevance": 3.0,  # its match with the question, as a share of the best unit's
+    "relevance_before": 0.3,  # the same for its neighbours
     "relevance_after": 0.5,
-    "answers_lead_in": 0.6,
-    "coverage": 1.7,
+    "answers_lead_in": 0.6,  # the relevance of the unit before, if that ends in a colon or a question mark
+    "coverage": 1.7,  # the share of the question that is in it or its neighbours
     "search_rank": 1.8,
     "near_the_top": 0.8,
-    "depth": -0.27,
+    "depth": -0.27,  # the logarithm of how many units come before it
     "opens_section": 0.3,
-    "in_snippet": 0.9,
-    "has_answer_kind": 1.2,
-    "candidates": 0.45,
-    "agreement": 0.5,
+    "in_snippet": 0.9,  # how much of the search engine's snippet was taken from it
+    "is_loose": -0.5,  # a snippet is cut short, so the page's own words are better
+    "is_featured": 5.5,
+    "has_answer_kind": 1.2,  # it has a date, a number or a name, and the question asks for one
+    "candidates": 0.45,  # the logarithm of how many such things it has
+    "agreement": 0.5,  # other relevant units have one of them too
     "is_question": -0.9,
-    "length": 0.4,
-    "entry": 4.0,
-    "featured": 5.0,
-    "links": -1.5,
+    "length": 0.4,  # the logarithm of its length
+    "entry": 4.0,  # it is in the entry of a term that the question names
+    "links": -1.5,  # it is mostly links
 }
 # Only so many of the most relevant units are scored, with their neighbours and the start of each text.
 _SHORTLIST = 300
@@ -128,14 +130,13 @@ class Signals:
         unit, text = pool.units[position], pool.texts[position]
         signals = {"search_rank": 1 / (1 + pool.source_of(position).rank)}
         if text.is_loose:
-            return signals | {"featured": text.is_featured}
+            return signals | {"is_loose": True, "is_featured": text.is_featured}
         signals["near_the_top"] = 1 / (1 + unit.number / 4)
         signals["depth"] = log(1 + min(unit.number, _DEEPEST))
-        signals["opens_section"] = (
-            not pool.follows(position, position - 1) or pool.units[position - 1].path != unit.path
-        )
+        continues_section = pool.follows(position, position - 1) and pool.units[position - 1].path == unit.path
+        signals["opens_section"] = not continues_section
         if snippet := self._snippets[text.source]:
-            signals["in_snippet"] = sum(map(unit.text.__contains__, snippet)) / len(snippet)
+            signals["in_snippet"] = sum(stretch in unit.text for stretch in snippet) / len(snippet)
         return signals
 
     def _of_answers(self, position: int) -> dict[str, float]:

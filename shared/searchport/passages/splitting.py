@@ -37,7 +37,7 @@ class Grain:
 
 
 # For filling a token budget. A unit runs longer only to keep a sentence, a table row or a code block whole.
-FINE = Grain(Size(usual=30, most=120), standalone=False)
+FINE = Grain(Size(usual=30, most=120, spare=400), standalone=False)
 
 
 def split(markdown: str, grain: Grain, page_starts: Iterable[int] = ()) -> list[Unit]:

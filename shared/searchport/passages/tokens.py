@@ -11,20 +11,17 @@ from math import ceil
 from string import ascii_lowercase
 
 _MARK = r"[!-/:-@\[-`{-~]"
-# Each match of a pattern costs so many tokens.
-_ASCII_COSTS = tuple(
-    (re.compile(pattern), cost)
-    for pattern, cost in (
-        (r"[A-Z]*[a-z]+|[A-Z]+", 0.61),  # a word, before its letters are charged
-        (r"[A-Z](?=[A-Z])", 0.13),  # a capital within a word
-        (r"[0-9]{1,3}", 1.09),
-        (r" [0-9]", 0.56),  # a space never joins the number after it
-        (rf"(?: {_MARK}|{_MARK}(?![A-Za-z])){_MARK}*\n*", 1.11),  # a run of punctuation
-        (rf"{_MARK}(?<!{_MARK}.)(?<! .)(?=[A-Za-z])", 0.26),  # one mark that joins the word after it
-        (rf"({_MARK})(?<={_MARK}{_MARK}.)(?<!\1\1)", 0.88),  # the third and later marks of a mixed run
-        (rf"\n(?<!{_MARK}\n)(?<!\n\n)|[ \t]{{2,32}}", 0.84),  # a line break or an indent
-        (r"([^\w\s])\1{15}", 1.0),  # a long rule
-    )
+# Each match of a pattern costs so many tokens. They are compiled on first use, which a cold start need not wait for.
+_ASCII_COSTS = (
+    (r"[A-Z]*[a-z]+|[A-Z]+", 0.61),  # a word, before its letters are charged
+    (r"[A-Z](?=[A-Z])", 0.13),  # a capital within a word
+    (r"[0-9]{1,3}", 1.09),
+    (r" [0-9]", 0.56),  # a space never joins the number after it
+    (rf"(?: {_MARK}|{_MARK}(?![A-Za-z])){_MARK}*\n*", 1.11),  # a run of punctuation
+    (rf"{_MARK}(?<!{_MARK}.)(?<! .)(?=[A-Za-z])", 0.26),  # one mark that joins the word after it
+    (rf"({_MARK})(?<={_MARK}{_MARK}.)(?<!\1\1)", 0.88),  # the third and later marks of a mixed run
+    (rf"\n(?<!{_MARK}\n)(?<!\n\n)|[ \t]{{2,32}}", 0.84),  # a line break or an indent
+    (r"([^\w\s])\1{15}", 1.0),  # a long rule
 )
 # What two letters in a row add, in eighths of a token: a pair that common words have seldom splits a word.
 # The row is the first letter and the column is the second, both from a to z.
@@ -81,7 +78,7 @@ _NOT_RUSSIAN_SURCHARGE = 0.14
 
 def estimate_tokens(text: str) -> int:
     """Seldom more than a twentieth too low on a text of a hundred tokens or more, and up to a quarter too high."""
-    tokens = sum(cost * len(pattern.findall(text)) for pattern, cost in _ASCII_COSTS)
+    tokens = sum(cost * len(re.findall(pattern, text)) for pattern, cost in _ASCII_COSTS)
     tokens += _letter_pair_tokens(text)
     if not text.isascii():
         tokens += _other_script_tokens(text)
