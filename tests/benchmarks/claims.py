@@ -15,8 +15,10 @@ from tests.support.evidence import HALVES
 from tests.support.reference import reference
 
 # How `scrape` is called. Only the first 1,500 characters of its passages count, best first.
+# The target is for the way that docs/research.md advises, and the others show how much the way matters.
+ADVISED = "`max_tokens=500`"
 SETTINGS = {
-    "`max_tokens=500`": {"max_tokens": 500},
+    ADVISED: {"max_tokens": 500},
     "`max_tokens=400`": {"max_tokens": 400},
     "`max_chunk_words=60`": {"max_chunk_words": 60, "max_passages": 10},
     "the defaults": {},
@@ -71,7 +73,7 @@ def checking():
     rows = []
     for setting in SETTINGS:
         for group, result in scores(setting):
-            target = 0.8 if group == "all" else None
+            target = 0.8 if (setting, group) == (ADVISED, "all") else None
             rows.append(figure(f"Whole evidence, {setting}, {group}", result["all_evidence"], "{:.1%}", least=target))
     for group, result in scores("the defaults"):
         is_all = group == "all"
