@@ -127,13 +127,18 @@ class Settings(BaseModel):
         (), description="Browser origins that may call the endpoint"
     )
     search_oauth: bool = Field(False, description="Offer OAuth sign-in")
-    search_oidc_issuer: str | None = Field(None, description="Company sign-in: the OpenID Connect issuer's URL")
+    search_oidc_issuer: str | None = Field(
+        None, description="Company sign-in: the OpenID Connect issuer's URL. Needs `SEARCH_OAUTH`"
+    )
     search_oidc_client_id: str | None = Field(None, description="Company sign-in: searchport's client id there")
     search_oidc_client_secret: str | None = Field(None, repr=False, description="Company sign-in: its client secret")
     search_oidc_allowed: str = Field(
         "", description="Company sign-in: the e-mail addresses, domains or groups that may get in. Required"
     )
-    search_public_url: str | None = Field(None, description="The address that callers use, behind a proxy or CDN")
+    search_public_url: str | None = Field(
+        None,
+        description="The address that callers use, behind a proxy or CDN. With it, a loopback server asks for a key",
+    )
     search_contact: str | None = Field(None, description="Your URL or e-mail address, for the User-Agent")
     search_data_dir: Path | None = Field(None, description="Folder of the SQLite file. Unset: the user's data folder")
     search_table: str | None = Field(None, description="DynamoDB table to use in place of SQLite")
@@ -166,6 +171,11 @@ class Settings(BaseModel):
     def stack_name(self) -> str:
         """The name of the stack that this process belongs to, or ""."""
         return (self.search_secrets_path or "").rpartition("/")[2]
+
+    @property
+    def expects_strangers(self) -> bool:
+        """Whether the settings show that callers come from other machines, even if the server listens on loopback."""
+        return bool(self.search_oidc_issuer or self.search_public_url)
 
     @property
     def is_silent(self) -> bool:

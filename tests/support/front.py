@@ -22,6 +22,7 @@ class Reply:
     status: int
     headers: dict
     text: str
+    cookies: list
 
     @property
     def json(self):
@@ -35,7 +36,7 @@ class Instance:
 
     def send(self, event):
         reply = self._handler(event, lambda_context())
-        return Reply(reply["statusCode"], reply.get("headers", {}), reply.get("body", ""))
+        return Reply(reply["statusCode"], reply.get("headers", {}), reply.get("body", ""), reply.get("cookies", []))
 
     def close(self):
         self.loop.run_until_complete(self.runtime.aclose())

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from searchport import __version__
+from searchport.access.people.company import company_warning
 from searchport.api.client import Searchport
 from searchport.api.doctor_probes import MODEL_SECONDS, Finding, Problem, Verdict, probe
 from searchport.api.services import Services
@@ -120,6 +121,8 @@ def _settings_findings(services: Services) -> list[Finding]:
     elif selector.free_key_advice:
         detail = "searches depend on keyless access"
         findings.append(Finding("settings", "keys", Verdict.WARNING, detail, f"{selector.free_key_advice}."))
+    if warning := company_warning(services.settings):
+        findings.append(Finding("settings", "sign-in", Verdict.FAILED, warning, problem=Problem.BAD_SETTING))
     findings.append(contact_finding(services.settings))
     return findings
 

@@ -30,7 +30,7 @@ SECTIONS = {
     },
     "Administer": {
         "config": ("config", "List, set and unset settings, here or on a stack."),
-        "keys": ("keys", "Create, list, cap and revoke caller keys."),
+        "keys": ("keys", "Create, list, cap, revoke, export and import caller keys."),
         "usage": ("usage", "Show spend by day, key and provider."),
         "doctor": ("doctor", "Try every provider, reader and model in use, and say what to mend."),
         "providers": ("providers", "List the providers and what turns each on."),

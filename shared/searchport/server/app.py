@@ -130,7 +130,7 @@ class Endpoint:
         is_open = await self._is_open()
         caller = OWNER if is_open else await self._authenticator.caller(request)
         if caller is None:
-            raise _Refusal(401, "unauthorized", _KEY_REQUIRED, self._authenticator.challenge(request))
+            raise _Refusal(401, "unauthorized", _KEY_REQUIRED, await self._authenticator.refusal_headers(request))
         if request.method != "POST":
             raise _Refusal(
                 405, "method_not_allowed", "This server is stateless and takes only POST.", {"Allow": "POST"}
@@ -142,6 +142,9 @@ class Endpoint:
         return caller, security
 
     async def _is_open(self) -> bool:
+        # A proxy in front of a loopback server would let everyone in.
+        if self._client.settings.expects_strangers:
+            return False
         return self._loopback and not await self._client.keys.any_issued()
 
 

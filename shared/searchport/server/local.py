@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Any
 
+from searchport.access.people.company import company_warning
 from searchport.api.client import Searchport
 from searchport.errors import BadInput
 from searchport.server.mcp import build_server
@@ -54,6 +55,8 @@ async def serve_http(client: Searchport, say: Callable[[str], None]) -> None:
         address, port = listener.getsockname()[:2]
         loopback = ipaddress.ip_address(address).is_loopback
         say(f"searchport is at http://{urls.bracketed(host)}:{port}/mcp ({await _access(client, loopback)})")
+        if warning := company_warning(client.settings):
+            say(warning)
         config = uvicorn.Config(
             build_app(client, loopback=loopback),
             lifespan="off",
@@ -77,6 +80,8 @@ def _listener(host: str, port: int) -> socket.socket:
 
 
 async def _access(client: Searchport, loopback: bool) -> str:
+    if client.settings.search_oidc_issuer:
+        return "a key or a sign-in is required"
     if await client.keys.any_issued():
         return "a key is required"
-    return "no key needed" if loopback else _LOCKED_OUT
+    return "no key needed" if loopback and not client.settings.expects_strangers else _LOCKED_OUT
