@@ -81,6 +81,7 @@ def test_a_listing_is_its_code_alone_in_one_fence(html):
     [
         ('<div class="highlight-python"><div class="highlight"><pre>a</pre></div></div>', "```python\na\n```"),
         ('<pre data-lang="sh"><code>a</code></pre>', "```sh\na\n```"),
+        ('<pre>x = <span class="select-none">42</span></pre>', "```\nx = 42\n```"),
         ("<pre>```\na\n```</pre>", "````\n```\na\n```\n````"),
         ('<pre><span class="m">1</span> a\n<span class="m">2</span> b</pre>', "```\n1 a\n2 b\n```"),
         ("<p>Call <code>a\n  b</code> or <kbd>`</kbd>.</p>", "Call `a b` or `` ` ``."),

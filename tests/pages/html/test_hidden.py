@@ -14,7 +14,7 @@ ANSWER = "Within 45 days."
         f'<h3><button>{QUESTION}</button></h3><div data-state="closed" hidden>{ANSWER}</div>',
         f'<div class="faq-q">{QUESTION}</div><div class="faq-a" style="display: none">{ANSWER}</div>',
         f'<div><button>{QUESTION}</button><p class="hidden mt-2">{ANSWER}</p></div>',
-        f'<h4>{QUESTION}</h4><div style="max-height:0;overflow:hidden">{ANSWER}</div>',
+        f'<h4>{QUESTION}</h4><div style="max-height:0;overflow:hidden">{ANSWER}</div>' * 2,
         f"<dl><dt>{QUESTION}<dd hidden>{ANSWER}</dl>",
         f'<p>{QUESTION} <span class="read-more-text" style="display:none">{ANSWER}</span></p>',
         f"<details><summary>{QUESTION}</summary>{ANSWER}</details>",
@@ -91,6 +91,10 @@ def test_other_hidden_text_is_dropped_when_short_and_marked_when_long(hiding):
 
     long = f"<div {hiding}><p>{REMARK}</p><p>Again: {REMARK}</p><p>{REMARK}</p></div>"
     assert written(long, SHEET) == f"[hidden: {REMARK}]\n\n[hidden: Again: {REMARK}]\n\n[hidden: {REMARK}]"
+
+
+def test_a_lone_hidden_block_under_a_question_is_marked():
+    assert written("<h2>Which one?</h2><p hidden>The Zephyr.</p>") == "## Which one?\n\n[hidden: The Zephyr.]"
 
 
 def test_hidden_text_is_not_among_the_trimmings_either():

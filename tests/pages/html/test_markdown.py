@@ -24,6 +24,8 @@ from tests.support.html_pages import URL, read, written
             "<a href=/p><span>New</span><h3>Title</h3><p>Text</p></a>",
             "New\n\n### [Title](https://example.com/p)\n\nText",
         ),
+        ("<h2>Issue #</h2>", "## Issue \\#"),
+        ("<p>Go!<a href=/a>here</a> <code>a</code><code>b</code>", "Go\\![here](https://example.com/a) `a` `b`"),
         ("<div role=heading aria-level=3>Title</div>", "### Title"),
         ("<a href='/a_(b'>x [1</a>", "[x \\[1](https://example.com/a_%28b)"),
     ],
@@ -56,7 +58,7 @@ def test_a_term_is_a_bold_item_with_its_definition_under_it():
         ),
         (
             "<caption>Boats</caption><tr><th colspan=2>A<th>B<tr><td rowspan=2>1<td>2<td>3<tr><td>4<td><pre>5\n6</pre>",
-            "Boats\n\n| A |  | B |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n|  | 4 | `5 6` |",
+            "Boats\n\n| A |  | B |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n|  | 4 | `5`<br>`6` |",
         ),
         ("<tr><td rowspan=2><img alt=[Tip]><th>Tip<tr><td><p>Wait.", "Tip\n\nWait."),
         ("<tr><td class=icon><img alt=Note><td class=content>Wait.", "Note\n\nWait."),

@@ -29,6 +29,8 @@ from tests.support.html_pages import STORY, read, written
         ('<span class="price">$24<span class="cents">.99</span></span>', "$24.99"),
         ('<span class="price"><span class="whole">24.</span><span class="fraction">99</span></span>', "24.99"),
         ("<div class=price><div>$</div><div>24</div><div class=price-cents>99</div></div>", "$24.99"),
+        ('<p class="price"><span class="sr-only">Was</span><span>$64</span></p>', "Was $64"),
+        ('$64<span role="img" aria-label="4.5 out of 5 stars">★★★★☆</span>', "$64 4.5 out of 5 stars"),
         ("about $10<sup>12</sup>", "about $10^12^"),
     ],
 )

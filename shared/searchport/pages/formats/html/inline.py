@@ -59,9 +59,21 @@ class Inline:
         # Markdown's marks must touch their text, so spaces at the edges move outside them.
         before = " " if raw[0].isspace() else ""
         after = " " if raw[-1].isspace() else ""
-        self.pieces[span.start :] = [before + span.mark(text) + after]
+        marked = before + span.mark(text) + after
+        if span.start:
+            self.pieces[span.start - 1] = _kept_apart(self.pieces[span.start - 1], marked)
+        self.pieces[span.start :] = [marked]
         if not span.repeats:
             span.mark = str
+
+
+def _kept_apart(text: str, following: str) -> str:
+    """Side by side, `!` and a link would be an image, and the backticks of two code spans would be one run."""
+    if text.endswith("!") and following.startswith("[") and following.endswith((")", ") ")):
+        return text[:-1] + "\\!"
+    if text.endswith("`") and following.startswith("`"):
+        return text + " "
+    return text
 
 
 def longest_backticks(text: str) -> int:

@@ -7,7 +7,6 @@ of a definition list, which is written as a list item with its definition indent
       Its definition.
 """
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +16,7 @@ from turbohtml import Element, Node, Text
 from searchport.pages.formats.html import inline
 from searchport.pages.formats.html.grid import grid
 from searchport.pages.formats.html.lines import Lines
+from searchport.pages.formats.html.listings import code_spans, fenced
 from searchport.pages.formats.html.lists import markers
 from searchport.pages.formats.html.tree import (
     HEADING_TAGS,
@@ -24,13 +24,9 @@ from searchport.pages.formats.html.tree import (
     PLAIN_BLOCK_TAGS,
     child_elements,
     has_text,
-    nearest_ancestors,
 )
-from searchport.util.text import safe
 
 _STYLING = ":is(b, strong, i, em, u, mark, small, font, ins, span):not([id])"
-_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush: ?)([\w+#.-]{1,20})")
-_NO_LANGUAGE = ("default", "none", "text", "plaintext", "plain", "undefined")
 _LONGEST_ANCHOR = 200
 _MARKS: dict[str, inline.Mark] = {
     "del": inline.struck,
@@ -133,7 +129,7 @@ class _Writer:
     def _write_block_on_one_line(self, element: Element) -> None:
         """A list or a table inside a cell keeps its items apart with semicolons, and its cells with commas."""
         if element.tag == "pre":
-            self._code_span(element)
+            self._inline.pieces.append(code_spans(element))
         elif element.tag in ("ul", "ol", "table", "thead", "tbody", "tr"):
             separator = ", " if element.tag == "tr" else "; "
             for number, part in enumerate(filter(has_text, element)):
@@ -188,6 +184,8 @@ class _Writer:
 
     def _heading(self, element: Element) -> None:
         if text := self._flattened(element):
+            if text.endswith(" #"):  # Markdown would take it for the heading's closing mark
+                text = text[:-1] + "\\#"
             self.lines.add(f"{'#' * int(element.tag[1])} {text}")
 
     def _quotation(self, element: Element) -> None:
@@ -199,18 +197,11 @@ class _Writer:
     def _listing(self, element: Element) -> None:
         for named in element.select("[id], a[name]"):
             self._note_anchors(named)
-        for index in reversed(element.select("sup, sub")):
-            index.text = _MARKS[index.tag](index.text) if has_text(index) else index.text
-        text = safe(element.text).replace("\xa0", " ").rstrip()
-        if not text:
-            return
-        if element.closest(HIDDEN_TAG):
+        lines = fenced(element)
+        if lines and element.closest(HIDDEN_TAG):
             self.lines.add("[hidden]")
-        fence = "`" * max(3, inline.longest_backticks(text) + 1)
-        self.lines.add(fence + _language(element))
-        for line in text.lstrip("\n").split("\n"):
+        for line in lines:
             self.lines.add(line)
-        self.lines.add(fence)
 
     def _list(self, element: Element) -> None:
         items = [child for child in child_elements(element) if child.tag == "li"]
@@ -287,18 +278,6 @@ class _Writer:
 
 def _table_row(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
-
-
-def _language(listing: Element) -> str:
-    """Highlighters name the language on the listing, on the code inside it, or on a wrapper."""
-    for element in (listing.select_one("code"), listing, *nearest_ancestors(listing, 2)):
-        if element is None:
-            continue
-        declared = element.attr("data-language") or element.attr("data-lang")
-        found = _LANGUAGE.search(f"language-{declared}" if declared else element.attr("class") or "")
-        if found:
-            return "" if found[1] in _NO_LANGUAGE else found[1]
-    return ""
 
 
 _Write = Callable[[_Writer, Element], None]

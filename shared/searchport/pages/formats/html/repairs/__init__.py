@@ -37,9 +37,11 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     icons.write_checkboxes,
     icons.write_task_states,
     icons.write_emoji_images,
+    icons.name_ratings,
     icons.name_icons_in_cells,
     icons.name_ticks_in_lists,
     prices.prefer_spoken_price,
+    prices.show_price_labels,
     prose.remove_non_text,
     # Listings.
     code.join_numbered_tables,

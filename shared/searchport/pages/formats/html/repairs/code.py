@@ -121,13 +121,23 @@ def remove_line_numbers(body: Element) -> None:
         listing.remove(_CONTROLS)
         for number in listing.select(_LINE_NUMBERS):
             # An element with such a name may also be the wrapper of a whole numbered listing.
-            if number.tag != "code" and number.text.strip() and _ONLY_NUMBERS.fullmatch(number.text):
+            is_number = number.tag != "code" and number.text.strip() and _ONLY_NUMBERS.fullmatch(number.text)
+            if is_number and not _follows_code(number):
                 number.extract()
         for number in _counting_first_tokens(listing):
             number.extract()
     for gutter in body.select(f"pre:is({_LINE_NUMBERS}), :is(.linenos, .gutter, .line-numbers-wrapper):not(pre *)"):
         if _ONLY_NUMBERS.fullmatch(gutter.text) and gutter.tag not in ("td", "th"):
             gutter.extract()
+
+
+def _follows_code(token: Element) -> bool:
+    before = token.previous_sibling
+    if before is None or (isinstance(before, Element) and before.matches(_LINES)):
+        return False
+    return bool(before.text.rpartition("\n")[2].strip()) and not token.matches(
+        named("lineno linenum line-num", "class")
+    )
 
 
 def _counting_first_tokens(listing: Element) -> list[Element]:

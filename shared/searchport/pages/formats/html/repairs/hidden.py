@@ -21,7 +21,10 @@ from searchport.pages.formats.html.tree import (
     size,
 )
 
-_TOGGLES = "[aria-controls], [data-target^='#'], [data-bs-target^='#'], a[href^='#']:is([data-toggle], [aria-expanded])"
+_TOGGLES = (
+    "[aria-controls], [data-target^='#'], [data-bs-target^='#'], "
+    "a[href^='#']:is([data-toggle], [data-bs-toggle], [aria-expanded])"
+)
 _TOGGLE_POINTERS = ("aria-controls", "data-target", "data-bs-target", "href")
 _TOGGLE = "button, summary, [role=button], [aria-expanded], [onclick]"
 _DECLARED_PANEL = (
@@ -49,9 +52,19 @@ def open_collapsed_panels(body: Element) -> None:
     if not closed:
         return
     controlled = _controlled(body)
+    answers = []
     for element in closed:
-        if not element.matches(_POPUP) and (element in controlled or _is_panel(element)):
+        if element.matches(_POPUP):
+            continue
+        if element in controlled or _is_panel(element):
             show(element)
+        elif (label := _label_before(element)) is not None and label.text.rstrip().endswith(("?", "？")):
+            answers.append(element)
+    for answer in answers:
+        show(answer)
+        # Several hidden answers to questions are an accordion. A single one may be anything.
+        if len(answers) == 1:
+            _mark(answer)
 
 
 def _controlled(body: Element) -> set[Element]:
@@ -66,15 +79,20 @@ def _controlled(body: Element) -> set[Element]:
 def _is_panel(element: Element) -> bool:
     if element.matches(_DECLARED_PANEL) or _PANEL_NAME.search(names_of(element)):
         return True
-    label = node_before(element)
-    if not isinstance(label, Element) or element.tag not in ("div", "section", "p", "ul", "ol", "pre", "tr"):
-        return False
-    if not 0 < size(label) < LITTLE_TEXT or element.closest("form"):
+    label = _label_before(element)
+    if label is None:
         return False
     is_pressable = label.matches(_TOGGLE) or label.select_one(_TOGGLE) is not None
-    is_question = label.text.rstrip().endswith(("?", "？"))
     is_named = any(_PANEL_NAME.search(names_of(each)) for each in (label, *nearest_ancestors(element, 2)))
-    return is_pressable or is_question or is_named
+    return is_pressable or is_named
+
+
+def _label_before(element: Element) -> Element | None:
+    """The short line above a block, which may be what opens it. In a form, it is a field's prompt."""
+    label = node_before(element)
+    if not isinstance(label, Element) or element.tag not in ("div", "section", "p", "ul", "ol", "pre", "tr"):
+        return None
+    return label if 0 < size(label) < LITTLE_TEXT and element.closest("form") is None else None
 
 
 def keep_questions(body: Element) -> None:

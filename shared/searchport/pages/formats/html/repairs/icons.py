@@ -14,6 +14,7 @@ _NO_WORDS = word_set("cross xmark times close no not cancel unavailable excluded
 _YES_WORDS = word_set("check checkmark tick yes done available included supported true")
 # A lone x is a cross only at the end of a name, since `translate-x-2` is a direction.
 _X_ICON = re.compile(r"(?:[#/]|(?:lucide|bi|icon|fa|feather|octicon|ti|ph)-)x(?:-(?:circle|lg|mark))?(?![\w-])")
+_RATING = re.compile(r"(?:rat(?:ed|ing):? )?\d(?:[.,]\d+)? ?(?:out of |of |/ ?)\d\d?(?: stars?)?\.?", re.IGNORECASE)
 _TASK_ITEMS = "[data-checked], [aria-checked], .task, .task-list-item, .checklist-item, .todo-item"
 _TASK_LISTS = "[class*=task i], [class*=todo i], [class*=checklist i]"
 _LONGEST_LABEL = 80
@@ -43,6 +44,14 @@ def write_emoji_images(body: Element) -> None:
         alt = image.attr("alt") or ""
         if len(alt) <= 12 and not any(map(str.isalnum, alt)):
             image.replace_with(Text(alt))
+
+
+def name_ratings(body: Element) -> None:
+    """A row of stars has its value only in its label."""
+    for stars in body.select(":is(span, div, svg)[aria-label]:is([aria-label*=star i], [aria-label*=rat i])"):
+        label = stars.attr("aria-label") or ""
+        if _RATING.fullmatch(label) and not any(map(str.isalnum, stars.text)):
+            stars.replace_with(Text(f" {label} "))
 
 
 def name_icons_in_cells(body: Element) -> None:

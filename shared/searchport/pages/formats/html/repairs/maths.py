@@ -91,7 +91,9 @@ def mark_styled_indices(body: Element) -> None:
     """Word processors raise and lower text with a style in place of <sup> and <sub>."""
     for index in body.select("span:is([style*=vertical-align i], .sup, .sub, .superscript, .subscript)"):
         position = declared(index).get("vertical-align") or index.attr("class") or ""
-        if position.startswith(("sup", "sub")) and 0 < len(index.text.strip()) <= _LONGEST_INDEX:
+        base = index.previous_sibling
+        touches_base = base is not None and base.text[-1:].strip()
+        if touches_base and position.startswith(("sup", "sub")) and 0 < len(index.text.strip()) <= _LONGEST_INDEX:
             index.tag = position[:3]
 
 

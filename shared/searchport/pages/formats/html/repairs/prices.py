@@ -27,9 +27,10 @@ _OLD_PRICE_NAME = re.compile(
     r"|price[-_]*(?:old|was|original|previous|before|compare(?:[-_]?at)?)(?![a-z]))",
     re.IGNORECASE,
 )
+_OLD_PRICE_LABEL = re.compile(r"(?:was|now|(?:original|previous|old|list|current) price):?", re.IGNORECASE)
 _STRUCK = (
-    "[style*=line-through i], .line-through, .text-decoration-line-through, .strike, .struck, [data-a-strike=true], "
-    "[class*=strikethrough i], [class*=strike-through i]"
+    "[style*=line-through i], .line-through, .text-decoration-line-through, span.strike, .struck, "
+    "[data-a-strike=true], [class*=strikethrough i], [class*=strike-through i]"
 )
 _BUY_CONTROLS = (
     "form[action*=cart i], form[action*=basket i], [itemprop=price], [itemprop=offers], [name=add-to-cart], "
@@ -52,6 +53,13 @@ def prefer_spoken_price(body: Element) -> None:
                 drawn.extract()
                 spoken.replace_with(Text(f" {text} " if text[0].isalpha() else text))
                 break
+
+
+def show_price_labels(body: Element) -> None:
+    """A style sheet shows which of two prices is the old one, and only screen readers are told in words."""
+    for label in body.select(f"[class*=price i] > span:is({SCREEN_READER_ONLY})"):
+        if _OLD_PRICE_LABEL.fullmatch(label.text.strip()):
+            label.replace_with(Text(f" {label.text} "))
 
 
 def join_cents(body: Element) -> None:

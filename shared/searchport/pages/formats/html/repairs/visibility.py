@@ -72,7 +72,10 @@ def _is_too_small(element: Element, style: dict[str, str]) -> bool:
     if style.get("transform") == "scale(0)":
         return True
     font_size = style.get("font-size") or style.get("font", "").partition("/")[0]
-    return bool(_TINY.fullmatch(font_size)) and element.select_one("[class], [style*=font i]") is None
+    return (
+        bool(_TINY.fullmatch(font_size) or font_size in ("2px", "3px", "2pt"))
+        and element.select_one("[class], [style*=font i]") is None
+    )
 
 
 def _is_see_through(element: Element, style: dict[str, str]) -> bool:
