@@ -148,6 +148,15 @@ async def test_text_after_a_nested_entry_belongs_to_the_outer_term():
     assert MANUAL[passage.offset :].lstrip().startswith("Raises an error")
 
 
+async def test_a_claim_gets_a_shorter_passage_than_a_question():
+    markdown = f"# Otters\n\nOtters were first counted here in 1998.\n\n{filler(9)}"
+    for_claim = await best(markdown, "The otters here were first counted in the year 1998.")
+    for_question = await best(markdown, "When in the past were the otters here first counted")
+    assert for_claim.text.startswith("# Otters\n\nOtters were first")
+    assert len(for_claim.text.split()) <= 65 < len(for_question.text.split())
+    assert passages_text([for_claim]) == for_claim.text
+
+
 async def test_a_table_of_contents_ranks_below_the_text():
     contents = "\n".join(f"- [Otter habits {n}](#{n})" for n in range(8))
     assert (

@@ -37,6 +37,19 @@ _ASKS_FOR = (
     ),
     (re.compile(r"\b(?:who|whom|whose|which|where)\b|\bwhat\b.*\b(?:name|called)"), _NAME),
 )
+_ASKING = re.compile(
+    r"""[?？؟] | ^(?:
+        wh(?:at|en|ere|ich|o|om|ose|y) | how | is | are | was | were | do | does | did | can | could | should
+      | describe | explain | extract | find | give | list | show | summari[sz]e | tell | please
+    )\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LEAST_CLAIM_WORDS = 8
+
+
+def is_claim(text: str) -> bool:
+    """Whether a "question" is a statement to be checked, and neither a question, a request nor a few keywords."""
+    return len(text.split()) >= _LEAST_CLAIM_WORDS and not _ASKING.search(text)
 
 
 class AnswerKind(NamedTuple):

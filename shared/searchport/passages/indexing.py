@@ -37,7 +37,7 @@ class Indexer:
                 texts.append(Text(position, Index(split(text, grain)), is_loose=True, is_featured=True))
             texts += [Text(position, Index(split(text, grain)), is_loose=True) for text in source.loose]
             # Chunks must add up to the whole text, and are few for its length.
-            if weights[position] <= share or grain.keeps_headings:
+            if weights[position] <= share or grain.is_exhaustive:
                 index = self._whole(source, grain, weights[position])
             else:
                 spans = likeliest_spans(source.markdown, questions, share)

@@ -9,6 +9,8 @@ from searchport.passages.units import GAP
 from searchport.util.text import clip, folded, one_line
 
 _TITLE_CHARS = 100
+# A passage that opens a section may have the heading in its text.
+_OWN_HEADING = re.compile("#{1,6} ")
 # A line of a page that starts as a source's heading does could pass for another source.
 _SOURCE_NUMBER = re.compile(r"^(?=[^\w\n\\]{0,8}[\[［]\s*\d+\s*[\]］].*\n\W{0,8}https?:)", re.MULTILINE | re.IGNORECASE)
 
@@ -27,13 +29,15 @@ def passages_text(passages: Iterable[Passage], title: str = "") -> str:
     previous_place = ""
     for passage in passages:
         place = place_line(passage.section_path, passage.page, title)
-        if place and place != previous_place:
+        if _OWN_HEADING.match(passage.text):
+            lines.append(place_line((), passage.page, title))
+        elif place and place != previous_place:
             lines.append(place)
         elif lines:
             lines.append(GAP)
         lines.append(passage.text)
         previous_place = place
-    return _SOURCE_NUMBER.sub(r"\\", "\n".join(lines))
+    return _SOURCE_NUMBER.sub(r"\\", "\n".join(filter(None, lines)))
 
 
 def source_heading(n: int, title: str, date: str, url: str) -> str:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from searchport.call import Call
 from searchport.errors import SearchportError
+from searchport.passages.answer_kinds import is_claim
 from searchport.passages.bm25 import WordMatch, match_words
 from searchport.passages.chunks import Locator
 from searchport.passages.embeddings import Similarity
@@ -36,6 +37,8 @@ _CHARS_ON_THE_LOOP = 200_000
 _LEAST_INDEXING_SECONDS = 1.0
 # What is indexed in place of the sources' whole text, when that fails or runs out of time.
 _FALLBACK_CHARS = 100_000
+# The most words in a passage for a claim.
+_CLAIM_WORDS = 65
 _ONLY_THE_START = "the text could not be ranked whole, so the passages come from its start"
 _NOTHING_MATCHES = "no passage has the question's words, so these are the first ones; reword it"
 
@@ -86,9 +89,21 @@ class PassageRanker:
     async def top(
         self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, count: int, max_words: int
     ) -> Answers:
-        """For each question, up to `count` matching passages of all the sources together, best first."""
-        ranked = await self._rank(call, sources, questions, Grain.of_passages(max_words))
-        return Answers([_best(ranked.pool, scores, count) for scores in ranked.scores], ranked.notes)
+        """For each question, up to `count` matching passages of all the sources together, best first.
+
+        A claim gets shorter passages than a question, since its evidence is a few sentences from several places.
+        """
+        by_size = defaultdict(list)
+        for question in questions:
+            by_size[min(max_words, _CLAIM_WORDS) if is_claim(question) else max_words].append(question)
+        best = {}
+        notes = []
+        for words, of_size in by_size.items():
+            ranked = await self._rank(call, sources, of_size, Grain.of_passages(words))
+            notes += ranked.notes
+            for question, scores in zip(of_size, ranked.scores, strict=True):
+                best[question] = _best(ranked.pool, scores, count)
+        return Answers([best[question] for question in questions], list(dict.fromkeys(notes)))
 
     async def chunks(
         self, call: Call, source: Source, question: str, *, max_words: int
@@ -115,7 +130,7 @@ class PassageRanker:
 
         scores = await _computed(sources, scored)
         # Chunks are given whole and in order, so a better ranking of them is not worth paying for.
-        if not grain.keeps_headings:
+        if not grain.is_exhaustive:
             pairs = zip(questions, scores, strict=True)
             scores = await gather(self._reranked(call, pool, question, each, notes) for question, each in pairs)
         return _Ranked(pool, scores, list(dict.fromkeys(notes)))

@@ -20,12 +20,11 @@ class Grain:
     """How a text is to be cut."""
 
     size: Size
-    # Whether a unit stands alone, with its wrappers in its text. If not, each table row stays apart from its
-    # neighbours, so that it can be ranked by itself.
+    # Whether a unit stands alone, with its wrappers in its text, and its heading too if it opens a section. If not,
+    # each table row stays apart from its neighbours, so that it can be ranked by itself.
     standalone: bool
-    # Whether a section's heading opens the text of its first unit, besides being in the path of them all. Such
-    # units are chunks, which are filled up regardless of where one term's entry ends and the next begins.
-    keeps_headings: bool = False
+    # Whether all the units are to be given, as chunks. They are then filled up across the entries of different terms.
+    is_exhaustive: bool = False
 
     @classmethod
     def of_passages(cls, max_words: int) -> "Grain":
@@ -33,7 +32,7 @@ class Grain:
 
     @classmethod
     def of_chunks(cls, max_words: int) -> "Grain":
-        return cls(Size(max_words, max_words), standalone=True, keeps_headings=True)
+        return cls(Size(max_words, max_words), standalone=True, is_exhaustive=True)
 
 
 # For filling a token budget. A unit runs longer only to keep a sentence, a table row or a code block whole.
@@ -65,18 +64,16 @@ def _units(
     def place(unit: Unit) -> tuple[object, ...]:
         """Only neighbours in the same place may merge."""
         page = bisect_right(page_starts, unit.offset)
-        if grain.keeps_headings:
-            return unit.path, page
         if grain.standalone:
-            return unit.path, page, unit.term
+            return unit.path, page
         return unit.path, page, unit.term, unit.frame and unit.offset
 
-    small = pieces(placed_blocks(of_text, headings_above), grain.size, room_for_headings=grain.keeps_headings)
-    small = _with_leading_headings(small) if grain.keeps_headings else _without_headings(small)
+    small = pieces(placed_blocks(of_text, headings_above), grain.size, room_for_headings=grain.standalone)
+    small = _with_leading_headings(small) if grain.standalone else _without_headings(small)
     units = [
         _merged(group, unwrap=grain.standalone)
         for _, neighbours in groupby(small, place)
-        for group in _groups(neighbours, grain.size)
+        for group in _groups(neighbours, grain)
     ]
     for number, unit in enumerate(units, first_number):
         unit.number = number
@@ -84,14 +81,17 @@ def _units(
 
 
 def _with_leading_headings(units: Iterable[Unit]) -> Iterator[Unit]:
-    """The units, with a heading that leads straight to a deeper one moved into that one's section."""
+    """The units, with a heading that leads straight to a deeper one moved into that one's section.
+
+    A heading defines its title.
+    """
     leading: list[Unit] = []
     for unit in units:
         if leading and not (unit.is_heading and _is_under(unit, leading[-1])):
             yield from (replace(heading, path=leading[-1].path) for heading in leading)
             leading = []
         if unit.is_heading:
-            leading.append(unit)
+            leading.append(replace(unit, defines="".join(unit.path[-1:])))
         else:
             yield unit
     yield from (replace(heading, path=leading[-1].path) for heading in leading)
@@ -121,23 +121,28 @@ def _is_in_path(heading: Unit, following: Unit) -> bool:
     return is_whole and (_is_under(following, heading) if following.is_heading else following.path == heading.path)
 
 
-def _groups(units: Iterable[Unit], size: Size) -> Iterator[list[Unit]]:
+def _groups(units: Iterable[Unit], grain: Grain) -> Iterator[list[Unit]]:
+    """Runs of neighbours that fit in one unit together."""
     group: list[Unit] = []
     words = 0
     for unit in units:
-        added = _added_words(group[-1] if group else None, unit)
-        starts_section = bool(group) and unit.is_heading and not group[-1].is_heading
-        if group and (starts_section or words + added > size.usual):
-            carried = _introduction(group, unit, size)
+        if group and (words + _added_words(group[-1], unit) > grain.size.usual or _must_part(group[-1], unit, grain)):
+            carried = _introduction(group, unit, grain.size)
             if rest := group[: len(group) - len(carried)]:
                 yield rest
             group = carried
-            words = sum(_added_words(None, each) for each in carried)
-            added = _added_words(group[-1] if group else None, unit)
+            words = sum(each.words for each in carried)
+        words += _added_words(group[-1] if group else None, unit)
         group.append(unit)
-        words += added
     if group:
         yield group
+
+
+def _must_part(previous: Unit, unit: Unit, grain: Grain) -> bool:
+    """Whether a unit starts a section or another term's entry. Either stays with the heading above it."""
+    if previous.is_heading:
+        return False
+    return unit.is_heading or (unit.term != previous.term and not grain.is_exhaustive)
 
 
 def _introduction(group: list[Unit], following: Unit, size: Size) -> list[Unit]:

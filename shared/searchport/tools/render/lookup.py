@@ -6,7 +6,7 @@ from searchport.api.audience import Audience
 from searchport.api.requests.lookup import LookupRequest
 from searchport.api.results.lookup import LookupResult
 from searchport.passages.tokens import estimate_tokens
-from searchport.tools.render.common import dumps, note_lines, usd
+from searchport.tools.render.common import dumps, note_lines
 from searchport.tools.render.passages import framed_sources
 from searchport.util.text import clip, counted
 
@@ -25,12 +25,11 @@ def render_lookup(result: LookupResult, request: LookupRequest, audience: Audien
 
 def _text(result: LookupResult, max_tokens: int) -> str:
     body = [framed_sources(result.sources)] if result.sources else []
-    cost = [usd(result.cost_usd)] if result.cost_usd else []
     notes = "\n".join(note_lines(result.notes))
-    room = max_tokens - estimate_tokens("\n".join([*body, *cost, ""]))
+    room = max_tokens - estimate_tokens("\n".join([*body, ""]))
     while len(notes) > _SHORTEST_NOTE_CHARS and estimate_tokens(notes) > room:
         notes = clip(notes, len(notes) * 9 // 10)
-    return "\n".join(filter(None, [*body, notes, *cost]))
+    return "\n".join(filter(None, [*body, notes]))
 
 
 def _with_best(result: LookupResult, count: int) -> LookupResult:
