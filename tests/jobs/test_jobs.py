@@ -146,7 +146,7 @@ async def test_a_job_goes_on_after_its_laptop_has_slept(rig, seconds_asleep, req
     await asyncio.sleep(5.5)
     rig.asleep += seconds_asleep
     job = await finished(rig.jobs(LocalRunner()), job)
-    assert (job.status, rig.kind.starts) == ("completed", 3)
+    assert (job.status, job.result) == ("completed", {"count": 3})
 
 
 @pytest.mark.parametrize("turns", range(0, 40, 3))

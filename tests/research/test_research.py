@@ -10,6 +10,7 @@ from searchport.jobs.runners import LocalRunner
 from searchport.jobs.worker import Worker
 from tests.research.world import FACT, FAITHFUL, MODEL, QUESTION, STEPS, model, now, queries, results
 from tests.support.product import notes
+from tests.support.virtual_time import clock
 from tests.support.web import article, body_of, chat, hang, html
 
 
@@ -292,3 +293,19 @@ async def test_a_cancelled_job_states_all_that_it_spent(start, web):
     job = await product.json("deep_research", query=QUESTION, wait_seconds=5)
     job = await product.json("get_job", job_id=job["job_id"], cancel=True)
     assert job["result"]["report"].endswith(f"Cost: ${await product.spent()}")
+
+
+async def test_pages_that_timed_out_while_the_laptop_slept_are_read_again(start, web):
+    asleep = []
+
+    async def sleeps_once(request):
+        if not asleep or now() < 1:
+            asleep[:] = [60]
+            await asyncio.sleep(1)
+            raise httpx.ReadTimeout("asleep")
+        return article("Tides", FACT)
+
+    web.on("pages", sleeps_once)
+    product = start("serper", "openrouter", seams={"clock": lambda: clock() + sum(asleep)})
+    job = await product.job("deep_research", query=QUESTION, queries=["tides a"], depth="basic")
+    assert (job["status"], job["notes"]) == ("completed", []) and paid_once(web)

@@ -120,7 +120,11 @@ class Worker:
     async def _run_step(self, step: Step) -> Job | None:
         """Runs the step and stores its outcome. Gives the job after it, or None if it was ended some other way."""
         try:
-            outcome = await self._with_heartbeat(step)
+            is_first_attempt = step.job.state[_ATTEMPTS] == 1
+            outcome, was_suspended = await self._with_heartbeat(step)
+            if was_suspended and is_first_attempt:
+                # Its requests may have timed out while the laptop slept. What did arrive is saved, so this is cheap.
+                return await self._give_up_lease(step)
             if isinstance(outcome, Next):
                 return await self._advance(step, outcome)
             return await uninterrupted(self._end(step, outcome))
@@ -137,15 +141,22 @@ class Worker:
                 return None
             raise
 
-    async def _with_heartbeat(self, step: Step) -> Next | End:
-        """Runs the step's function, showing that it is alive. However this ends, the function has stopped by then."""
+    async def _with_heartbeat(self, step: Step) -> tuple[Next | End, bool]:
+        """Runs the step's function, showing that it is alive. However this ends, the function has stopped by then.
+
+        Gives its outcome, and whether the process was suspended meanwhile.
+        """
         function = self.kind(step.job.kind).steps[step.job.step]
         work = asyncio.ensure_future(function(step))
+        was_suspended = False
+        last_beat = self.clock()
         try:
             while True:
                 done, _ = await asyncio.wait([work], timeout=HEARTBEAT_SECONDS)
+                was_suspended |= self.clock() - last_beat > _LEASE_SECONDS
+                last_beat = self.clock()
                 if done:
-                    return work.result()
+                    return work.result(), was_suspended
                 with suppress(StoreError):
                     await self._heartbeat(step)
         finally:
@@ -165,25 +176,30 @@ class Worker:
             await self.records.change(stored.id, renew)
 
     def _renew_lease(self, job: Job) -> None:
-        now = self.clock()
-        if now > job.expected_by:
-            # Nothing could run for a while, as on a laptop that slept. That time does not count against the job.
-            job.deadline += now - max(job.updated, job.wake_at)
-        job.held_until = now + _LEASE_SECONDS
+        self._credit_lost_time(job)
+        job.held_until = self.clock() + _LEASE_SECONDS
         job.expected_by = job.held_until + self.grace
 
-    async def _give_up_lease(self, step: Step) -> None:
-        """Lets a step that broke be run again at once, from the state that was last stored."""
+    def _credit_lost_time(self, job: Job) -> None:
+        """Time in which nothing could run, as on a laptop that slept, does not count against the job's limit."""
+        now = self.clock()
+        if now > job.expected_by:
+            job.deadline += now - max(job.updated, job.wake_at)
+
+    async def _give_up_lease(self, step: Step) -> Job | None:
+        """Lets a step be run again at once, from the state that was last stored."""
 
         def give_up(job: Job) -> None:
             _record_spend(job, step)
+            self._renew_lease(job)
             job.held_until = 0.0
 
-        await self.records.change(step.job.id, give_up)
+        return await self.records.change(step.job.id, give_up)
 
     async def _advance(self, step: Step, outcome: Next) -> Job:
         def advance(job: Job) -> None:
             _record_spend(job, step)
+            self._credit_lost_time(job)
             job.step = outcome.step
             job.progress = outcome.progress
             job.state = {key: value for key, value in step.job.state.items() if key != _ATTEMPTS}
