@@ -35,7 +35,7 @@ Parameters:
     Type: String
     Default: "false"
     AllowedValues: ["true", "false"]
-    Description: Offer OAuth sign-in, which ChatGPT needs
+    Description: Offer OAuth sign-in, which ChatGPT and company accounts need
   AgentCore:
     Type: String
     Default: "false"

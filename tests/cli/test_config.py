@@ -95,6 +95,8 @@ def test_a_key_is_saved_while_its_provider_is_down(config, saved, providers):
         (["SEARCH_TOOLS", "serach"], "no tool is named 'serach'"),
         (["SEARCH_DAILY_USD", "plenty"], "SEARCH_DAILY_USD"),
         (["SEARXNG_BASE_URL", "ftp://me:canary@searx.example"], "http or https"),
+        (["SEARCH_PUBLIC_URL", "https://search.example/some/path"], "SEARCH_PUBLIC_URL must be an address"),
+        (["SEARCH_OIDC_ISSUER", "not an address"], "SEARCH_OIDC_ISSUER"),
         (["TAVILY_API_KEY", "canary two"], "paste it again"),
         (["TAVILY_API_KEY", "canary\x1b[2J"], "paste it again"),
         (["TAVILY_API_KEY", "''"], "config unset TAVILY_API_KEY"),
@@ -134,6 +136,14 @@ def test_a_broken_file_is_pointed_out_and_can_be_mended_one_setting_at_a_time(co
     config("unset", "SERPER_KEY")
     assert "Warning" not in config("list").stderr
     assert saved() == {"SEARCH_DAILY_USD": "5", "SEARCH_PROVIDER_ORDER": "tavily"}
+
+
+def test_company_sign_in_is_set_up_in_any_order_with_a_warning_until_it_is_whole(config):
+    assert "Warning" in config("set", "SEARCH_OIDC_ISSUER", "https://login.example").stderr
+    config("set", "SEARCH_OIDC_CLIENT_ID", "searchport")
+    config("set", "SEARCH_OIDC_CLIENT_SECRET", stdin="canary-secret")
+    assert "OAuth is off" in config("set", "SEARCH_OIDC_ALLOWED", "example.com").stderr
+    assert "Warning" not in config("set", "SEARCH_OAUTH", "true").stderr
 
 
 def test_it_says_when_the_environment_wins(config, monkeypatch):

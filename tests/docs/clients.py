@@ -3,9 +3,6 @@
 from searchport.access.keys import TRUST_SECONDS
 from searchport.cli.clients.catalog import CLIENTS
 from searchport.cli.clients.command import PLACEHOLDER
-from searchport.server.oauth import grants, registrations
-from searchport.server.oauth.routes import MAX_BYTES
-from searchport.util.clock import DAY, MINUTE
 from tests.support.reference import ROOT
 
 PATH = ROOT / "docs" / "clients.md"
@@ -52,28 +49,7 @@ A web page can call the endpoint only if its origin is in `SEARCH_ALLOWED_ORIGIN
 
 ## OAuth
 
-OAuth is for clients that cannot send a header. Turn it on with the stack's `OAuth` parameter, or `SEARCH_OAUTH=true`
-for `searchport serve`. The client registers itself and opens a page that names it, shows where it redirects and asks
-for a caller key. Its tokens then act as that key, spend its budget and stop when it is revoked.
-Header keys still work.
-
-| What | Lasts | Rules |
-|---|---|---|
-| Registration | {registrations.UNUSED_SECONDS // MINUTE} minutes; once signed in, \
-{registrations.USED_SECONDS // DAY} days from the last refresh | Up to {MAX_BYTES:,} bytes. \
-{registrations.PER_PERIOD} every {registrations.PERIOD_SECONDS // MINUTE} minutes, \
-{registrations.PER_ADDRESS} of them from one address. Redirects to https, loopback http on any port, \
-or an app's scheme |
-| Code | {grants.CODE_SECONDS // MINUTE} minutes | Needs PKCE (S256). A second use ends the sign-in |
-| Access token | {grants.ACCESS_SECONDS // MINUTE} minutes | Works only at the host that issued it. \
-Any scope may be asked for at sign-in, and none limits anything |
-| Refresh token | {grants.REFRESH_SECONDS // DAY} days | Replaced at each use. A second use is refused, and \
-unless it repeats the last refresh within {grants.REPEAT_SECONDS} s it ends the sign-in |
-
-The store keeps a client's name and redirects, and only hashes of keys, codes, tokens and client secrets. A client gets
-a secret only if it asks for one. Posting either token to `/revoke` ends the sign-in. Discovery is at the host's root:
-`/.well-known/oauth-protected-resource` and `/.well-known/oauth-authorization-server`. Client ID metadata documents are
-not supported, so choose dynamic registration where a client asks.
+A client that cannot send a header signs in with OAuth: see [Signing in](sign-in.md).
 """
 
 

@@ -27,6 +27,7 @@ from tests.support.web import article, goto, keys
 
 pytestmark = pytest.mark.toolchain
 REPLAYED = ("recorded/serper/", "recorded/html-engines/duckduckgo", "recorded/html-engines/bing")
+VIDEO_ID = re.compile(r"youtube\.com/(?:watch\?v=|live/)([\w-]{11})")
 REVISIONS = {"modern": "2026-07-28", "legacy": "2025-11-25"}
 NEEDS = {"reviews": {"place_id": "ChIJ"}, "lens": {"image_url": "https://pictures.example/a.jpg"}}
 
@@ -76,6 +77,14 @@ def replayed(recordings):
     return files
 
 
+def check_links(reply, wanted):
+    """The reply has the recording's links in order. Only another address of a video that it has may be left out."""
+    found = [each.get("url", "") for each in reply["results"]]
+    videos = set(VIDEO_ID.findall(" ".join(found)))
+    kept = [link for link in wanted if link in found or not videos.intersection(VIDEO_ID.findall(link))]
+    assert found == kept, reply["notes"]
+
+
 def with_python_client(live, era, calls):
     async def run():
         async with (
@@ -109,7 +118,7 @@ def test_the_python_client_gets_every_recordings_results_twice_in_a_row(live, fi
     for result in with_python_client(live, era, [arguments] * 2):
         assert not result.is_error, result.content[0].text
         reply = json.loads(result.content[0].text)
-        assert [each.get("url", "") for each in reply["results"]] == wanted, reply["notes"]
+        check_links(reply, wanted)
         assert not reply["cached"]
 
 
@@ -119,7 +128,7 @@ def test_rest_gives_every_recordings_results(live, file):
     arguments = replay(live, file) | {"type": kind, "num_results": max(count, 1)} | NEEDS.get(kind, {})
     reply = RestCaller(live.front.function, live.key).json("search", **arguments)
     wanted = [untracked(link) for link in expected(recording(file)[1].decode())]
-    assert [each.get("url", "") for each in reply["results"]] == wanted, reply["notes"]
+    check_links(reply, wanted)
 
 
 @pytest.mark.parametrize("file", replayed(FAILURES))

@@ -6,6 +6,7 @@ PACKAGES = {
     "@modelcontextprotocol/conformance": "0.2.0-alpha.12",
     "@modelcontextprotocol/inspector": "2.19.0",
     "gpt-tokenizer": "4.1.2",
+    "oidc-provider": "9.16.1",
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import click
 
+from searchport.access.people.company import check_company_values, company_warning
 from searchport.cli.config_names import KEY_VARIABLES, NAMES, find_name, is_secret, printable, why_not_saved
 from searchport.cli.config_places import ConfigFile, Place, SsmPath
 from searchport.cli.environment import variables
@@ -14,6 +15,7 @@ from searchport.cli.setup_checks import check_keys
 from searchport.cli.stacks import chosen_stack, stack_options, stack_words
 from searchport.errors import BadInput
 from searchport.providers.registry import ADAPTERS, Registry
+from searchport.server.site import public_origin
 from searchport.settings import Settings
 from searchport.tools.catalog import menu
 from searchport.util.text import safe
@@ -33,18 +35,16 @@ def list_settings(form: str) -> None:
     place = _chosen_place()
     _say(f"Saved settings: {place.label}")
     rows = {}
-    in_force = {}
     for source, settings in place.sources().items():
         for name, value in settings.items():
             rows[name] = {"name": name, "value": printable(name, value), "source": source}
-            in_force[name] = value
     empty = f"Nothing is set; `searchport config set NAME VALUE{stack_words()}` saves a setting."
     print_rows([rows[name] for name in sorted(rows)], form, empty)
 
     for name in place.saved():
         if reason := why_not_saved(name, on_stack=place.on_stack):
             _say(f"Warning: {name} {reason}.")
-    _warn_if_unusable(in_force)
+    _warn_of_faults(place)
 
 
 @config.command("set")
@@ -74,7 +74,7 @@ def set_setting(name: str, words: tuple[str, ...]) -> None:
 
     place.save(name, value)
     _say(f"Saved {name} to {place.label}. {place.takes_effect}", place.precedence_note(name))
-    _warn_if_unusable(others | {name: value})
+    _warn_of_faults(place)
 
 
 @config.command("unset")
@@ -93,7 +93,7 @@ def unset_setting(name: str) -> None:
 
     place.remove(name)
     _say(f"Removed {name} from {place.label}. {place.takes_effect}", place.precedence_note(name))
-    _warn_if_unusable({other: value for other, value in saved.items() if other != name})
+    _warn_of_faults(place)
 
 
 def _chosen_place() -> Place:
@@ -137,14 +137,22 @@ def _fault_in(settings: Mapping[str, str]) -> str:
         parsed = Settings.read(settings)
         Registry(parsed, time.time).check()
         menu(parsed.search_tools)
+        check_company_values(parsed)
+        public_origin(parsed)
     except BadInput as error:
         return str(error)
     return ""
 
 
-def _warn_if_unusable(settings: Mapping[str, str]) -> None:
-    if fault := _fault_in(settings):
+def _warn_of_faults(place: Place) -> None:
+    """Says what is wrong with the settings that are now in force, taken together."""
+    in_force: dict[str, str] = {}
+    for settings in place.sources().values():
+        in_force |= settings
+    if fault := _fault_in(in_force):
         _say(f"Warning: a setting cannot be used. {fault}")
+    elif warning := company_warning(Settings.read(in_force)):
+        _say(f"Warning: {warning}")
 
 
 def _try_key(place: Place, name: str, key: str, saved: Mapping[str, str]) -> None:

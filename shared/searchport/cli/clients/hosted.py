@@ -87,7 +87,7 @@ HOSTED = {
         docs="https://claude.com/docs/connectors/custom/remote-mcp",
         language="text",
         guidance="Open Customize > Connectors > Add custom connector. If the dialog has no Request headers section, "
-        "turn on OAuth (the stack's `OAuth` parameter), have Claude register automatically, and sign in with the key.",
+        "turn on OAuth (the stack's `OAuth` parameter), keep the recommended sign-in, and paste the key there.",
         http=_claude_ai,
         hosted=True,
     ),
