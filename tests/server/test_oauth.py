@@ -19,7 +19,7 @@ from searchport.server.oauth.grants import ACCESS_SECONDS
 from tests.support.aws import client, create_table, moto_server
 from tests.support.events import api_event
 from tests.support.front import Instance
-from tests.support.sign_in import CALLBACK, FORM, ORIGIN, App, answer_in
+from tests.support.sign_in import CALLBACK, FORM, ORIGIN, App, ClientStorage, answer_in
 
 
 @pytest.fixture(scope="module")
@@ -34,12 +34,11 @@ def front(deploy, aws_url, monkeypatch):
     return deploy(fresh=True, SEARCH_OAUTH="true", SEARCH_TABLE=create_table(aws_url))
 
 
-class Person:
-    """The official client's storage, and someone at its browser."""
+class Person(ClientStorage):
+    """Someone whose app is the official client."""
 
     def __init__(self, front, key):
         self.front, self.key, self.paths, self.answers = front, key, [], []
-        self.tokens = self.client_info = None
         self.transport = httpx2.MockTransport(self._gateway)
 
     async def _gateway(self, request):
@@ -47,18 +46,6 @@ class Person:
         parts = {"method": request.method, "path": request.url.path, "query": request.url.query.decode()}
         reply = await asyncio.to_thread(self.front.send, request.content, headers=dict(request.headers), **parts)
         return httpx2.Response(reply.status, headers=reply.headers, content=reply.text.encode())
-
-    async def get_tokens(self):
-        return self.tokens
-
-    async def set_tokens(self, tokens):
-        self.tokens = tokens
-
-    async def get_client_info(self):
-        return self.client_info
-
-    async def set_client_info(self, client_info):
-        self.client_info = client_info
 
     async def visit(self, url):
         async with httpx2.AsyncClient(transport=self.transport) as browser:

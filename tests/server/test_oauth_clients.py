@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from searchport.server.oauth.registrations import PER_ADDRESS, PER_PERIOD, PERIOD_SECONDS, UNUSED_SECONDS
+from searchport.server.oauth.quota import PERIOD_SECONDS, REGISTRATIONS
+from searchport.server.oauth.registrations import UNUSED_SECONDS
 from searchport.server.site import OAUTH_PATHS, RESOURCE_METADATA, SERVER_METADATA
 from tests.support.events import api_event
 from tests.support.product import stored_text
@@ -144,9 +145,11 @@ def test_a_flood_of_registrations_is_capped_and_soon_over(front):
         return front.deliver(event)
 
     earlier, key = App(front), front.key()
-    assert [register_from(0).status for _ in range(PER_ADDRESS + 1)] == [201] * PER_ADDRESS + [429]
-    statuses = [register_from(number).status for number in range(1, PER_PERIOD)]
-    assert 1 + PER_ADDRESS + statuses.count(201) == PER_PERIOD
+    assert [register_from(0).status for _ in range(REGISTRATIONS.per_address + 1)] == [
+        201
+    ] * REGISTRATIONS.per_address + [429]
+    statuses = [register_from(number).status for number in range(1, REGISTRATIONS.per_period)]
+    assert 1 + REGISTRATIONS.per_address + statuses.count(201) == REGISTRATIONS.per_period
     assert "access_token" in earlier.sign_in(key)
     wait = int(register_from(255).headers["retry-after"])
     front.now += wait

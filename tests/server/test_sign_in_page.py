@@ -12,13 +12,11 @@ import httpx
 import pytest
 
 from tests.support.loopback import upstream
-from tests.support.sign_in import App, answer_in, challenge_of
+from tests.support.sign_in import CHROMIUM_OPTIONS, App, answer_in, challenge_of
 
 KEY = "owners-token-0123456789"
 VERIFIER = "v" * 64
 HOSTILE = '<img src=x onerror="document.title=1">\u202e{name}' + "W" * 80
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-QUIET += ["--disable-component-update", "--disable-sync"]
 
 
 def test_every_answer_is_private_and_cannot_be_framed(deploy):
@@ -56,7 +54,7 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not on PATH")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+        yield driver.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,16 @@ from tests.support.events import HOST
 ORIGIN = f"https://{HOST}"
 CALLBACK = "https://app.example/callback"
 FORM = {"content-type": "application/x-www-form-urlencoded"}
+CHROMIUM_OPTIONS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    # No name but these resolves, so nothing can leave this machine.
+    "--host-resolver-rules=MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 def challenge_of(verifier):
@@ -26,6 +36,25 @@ def encoded(fields):
 
 def register(front, **metadata):
     return front.send({"client_name": "Notebook", "redirect_uris": [CALLBACK]} | metadata, path="/register")
+
+
+class ClientStorage:
+    """Where the official client keeps its registration and tokens."""
+
+    tokens = None
+    client_info = None
+
+    async def get_tokens(self):
+        return self.tokens
+
+    async def set_tokens(self, tokens):
+        self.tokens = tokens
+
+    async def get_client_info(self):
+        return self.client_info
+
+    async def set_client_info(self, client_info):
+        self.client_info = client_info
 
 
 class App:
