@@ -106,6 +106,11 @@ def test_an_export_saved_on_windows_is_read(old, new, encoding):
     assert new.export() == old.export()
 
 
+def test_a_name_with_its_accent_split_off_is_the_same_name(old, new):
+    new.keys("import", stdin=old.export().replace("\\u00eb", "e\u0308"))
+    assert new.export() == old.export()
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

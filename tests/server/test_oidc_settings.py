@@ -114,3 +114,9 @@ def test_without_ssm_the_page_does_not_fall_back_to_keys(stack):
     stack.stop()
     stack.ssm = None
     assert (app.submit(stack.key(), resource=None).status, stack.send().status) == (503, 401)
+
+
+def test_doctor_names_what_a_half_made_setup_lacks(searchport, monkeypatch):
+    for name, value in (SETTINGS | {"SEARCH_OIDC_ALLOWED": ""}).items():
+        monkeypatch.setenv(name, value)
+    assert "without SEARCH_OIDC_ALLOWED" in searchport("doctor", status=1).stdout

@@ -12,8 +12,7 @@ import httpx
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.support.events import api_event, lambda_context
-from tests.support.front import Reply
+from tests.support.events import api_event
 from tests.support.sign_in import FORM, answer_in, challenge_of, encoded
 from tests.support.web import body_of
 
@@ -119,10 +118,11 @@ class Browser:
         if form is not None:
             request |= {"method": "POST", "body": encoded(form), "headers": FORM | (headers or {})}
         event = api_event(**request) | {"cookies": self.cookies}
-        reply = self.app.front.warm._handler(event, lambda_context())
-        for self.set_cookie in reply.get("cookies", ()):
+        reply = self.app.front.deliver(event)
+        if reply.cookies:
+            (self.set_cookie,) = reply.cookies
             self.cookies = [self.set_cookie.partition(";")[0]]
-        return Reply(reply["statusCode"], reply.get("headers", {}), reply.get("body", ""))
+        return reply
 
     def consent_form(self, **changes):
         """The form's action and fields."""

@@ -3,6 +3,7 @@
 import hmac
 import re
 import secrets
+import unicodedata
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, TypeVar
 
@@ -119,8 +120,7 @@ class Keys:
 
     async def create(self, name: str, daily_usd: float = DEFAULT_DAILY_USD) -> str:
         """A new key, which cannot be shown again."""
-        name = name.strip()
-        check_key_name(name)
+        name = checked_key_name(name)
         _check_cap(daily_usd)
         if await self._working(name):
             raise BadInput(f"a key named {name} exists; revoke it or choose another name")
@@ -188,13 +188,21 @@ class Keys:
         return records
 
 
-def check_key_name(name: str) -> None:
+def checked_key_name(typed: str) -> str:
+    """The name as it is stored. Raises `BadInput` if a key cannot have it."""
+    name = _plain(typed)
     if not _NAME.fullmatch(name) or name.lower() == OWNER.name:
         raise BadInput(f"a key's name is 1 to 40 letters, digits, spaces or _.@-, other than '{OWNER.name}'")
+    return name
 
 
 def _has_name(record: KeyRecord, name: str) -> bool:
-    return record.name.casefold() == name.strip().casefold()
+    return _plain(record.name).casefold() == _plain(name).casefold()
+
+
+def _plain(name: str) -> str:
+    """One spelling for names that look the same: macOS may split off accents, and editors add no-break spaces."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").strip()
 
 
 def _refuse_unknown_fields(record: KeyRecord, value: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
 
-from searchport.access.keys import MAX_DAILY_USD, RECORD_TYPES, KeyRecord, Keys, PersonRecord, check_key_name
+from searchport.access.keys import MAX_DAILY_USD, RECORD_TYPES, KeyRecord, Keys, PersonRecord, checked_key_name
 from searchport.errors import BadInput
 from searchport.store.protocol import Store
 from searchport.util.clock import timestamp
@@ -47,8 +47,7 @@ class _Entry(BaseModel):
         if self.kind == PersonRecord.kind:
             name = one_line(self.name)
             return PersonRecord(self.digest, name, self.daily_usd, self.created, self.revoked, self.restored_at)
-        check_key_name(self.name)
-        return KeyRecord(self.digest, self.name, self.daily_usd, self.created, self.revoked)
+        return KeyRecord(self.digest, checked_key_name(self.name), self.daily_usd, self.created, self.revoked)
 
 
 @dataclass

@@ -78,15 +78,6 @@ class Authenticator:
             challenge += ', error="invalid_token"'
         return {"WWW-Authenticate": challenge}
 
-    def challenge(self, request: Request) -> dict[str, str]:
-        """The headers of a 401. Without OAuth there are none: some clients take any as an offer to sign in."""
-        if not self._client.settings.search_oauth:
-            return {}
-        challenge = Site.of(request, self._client.settings).challenge
-        if _offered_tokens(request):
-            challenge += ', error="invalid_token"'
-        return {"WWW-Authenticate": challenge}
-
 
 def _offered_tokens(request: Request) -> Sequence[str]:
     values = (value for name, value in request.headers.raw if name in _KEY_HEADERS)

@@ -25,7 +25,7 @@ from searchport.util.text import clip, one_line
 
 # For the discovery document and the signing keys. A key that the issuer withdraws is trusted for this long at most.
 CACHE_SECONDS = HOUR
-# A sign-in makes up to five requests, and all must end before the gateway gives up.
+# A sign-in makes up to four requests, and all must end before the gateway gives up.
 _REQUEST_SECONDS = 5
 _CLOCK_SKEW_SECONDS = MINUTE
 # No HMAC, whose key would be public here, and no "none".
