@@ -56,9 +56,9 @@ class Person(ClientStorage):
     async def come_back(self):
         return AuthorizationCodeResult(**self.answers[-1])
 
-    async def search(self, url, method):
+    async def search(self, url, method, **options):
         metadata = OAuthClientMetadata(redirect_uris=[CALLBACK], token_endpoint_auth_method=method)
-        auth = OAuthClientProvider(url, metadata, self, self.visit, self.come_back)
+        auth = OAuthClientProvider(url, metadata, self, self.visit, self.come_back, **options)
         async with (
             httpx2.AsyncClient(transport=self.transport, auth=auth) as http,
             Client(streamable_http_client(url, http_client=http)) as session,
@@ -92,6 +92,14 @@ def test_the_official_client_signs_in_and_searches_and_no_secret_is_kept(front, 
     for secret in filter(None, [*secrets, person.client_info.client_secret]):
         assert secret[4:24] not in kept
         assert secret[-20:] not in kept
+
+
+def test_the_official_client_signs_in_by_its_metadata_document_without_registering(front):
+    url = "https://notes.example/client.json"
+    front.web.on("notes.example", {"client_id": url, "redirect_uris": [CALLBACK]})
+    person = Person(front, front.key())
+    assert not asyncio.run(person.search(f"{ORIGIN}/mcp", None, client_metadata_url=url)).is_error
+    assert "/register" not in person.paths
 
 
 def test_a_reused_code_is_refused_and_ends_what_it_gave(front):

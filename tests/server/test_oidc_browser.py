@@ -1,11 +1,11 @@
 """Company sign-in with nothing scripted: the official client, Chromium, `searchport serve` and npm's oidc-provider."""
 
+import asyncio
 import json
 import os
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -158,6 +158,6 @@ async def test_a_revoked_person_is_refused_and_cannot_sign_in_again(world, page)
     await person.search()
     searchport(world, "keys", "revoke", person.email)
     # A running server goes on trusting a caller for this long.
-    time.sleep(TRUST_SECONDS)
+    await asyncio.sleep(TRUST_SECONDS)
     await page.context.clear_cookies()
     await person.is_refused("revoked your access")
