@@ -3,15 +3,13 @@
 from mcp.shared.auth import InvalidRedirectUriError, OAuthClientInformationFull
 from pydantic import AnyUrl
 
-from searchport.server.oauth.quota import PERIOD_SECONDS, REGISTRATIONS  # noqa: F401
+from searchport.server.oauth.quota import REGISTRATIONS
 from searchport.store.codec import load
 from searchport.store.protocol import Store, digest
 from searchport.util import urls
 from searchport.util.clock import DAY, HOUR, Clock
 from searchport.util.text import clip, one_line
 
-PER_PERIOD = REGISTRATIONS.per_period
-PER_ADDRESS = REGISTRATIONS.per_address
 UNUSED_SECONDS = HOUR
 # Hosted clients register once, and come back with that id long after a grant has ended.
 USED_SECONDS = 365 * DAY
