@@ -33,6 +33,10 @@ def test_the_headings_are_those_that_a_commonmark_parser_finds(page):
     assert [(heading.level, page.count("\n", 0, heading.offset)) for heading in headings(page)] == expected
 
 
+def test_only_the_first_headings_can_be_asked_for():
+    assert [heading.title for heading in headings("# a\n# b\n# c", 2)] == ["a", "b"]
+
+
 def test_a_title_is_plain():
     assert headings("Lead.\r\n\r\n## [`a_b`](x) and \\*c ¶") == [Heading(2, "a_b and *c", 9)]
 

@@ -153,7 +153,7 @@ async def test_a_claim_gets_a_shorter_passage_than_a_question():
     for_claim = await best(markdown, "The otters here were first counted in the year 1998.")
     for_question = await best(markdown, "When in the past were the otters here first counted")
     assert for_claim.text.startswith("# Otters\n\nOtters were first")
-    assert len(for_claim.text.split()) <= 65 < len(for_question.text.split())
+    assert len(for_claim.text.split()) <= 75 < len(for_question.text.split())
     assert passages_text([for_claim]) == for_claim.text
 
 

@@ -7,6 +7,7 @@ hold its headings to those of markdown-it-py.
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from searchport.passages.links import unlink
@@ -62,14 +63,10 @@ class Heading(NamedTuple):
     offset: int
 
 
-def headings(markdown: str) -> list[Heading]:
-    """The headings in order, with the titles that a passage's `section_path` gives them."""
-    text = _with_plain_newlines(markdown)
-    return [
-        Heading(block.level, plain_title(block.title), block.offset)
-        for block in _structures(text)
-        if block.kind == "heading"
-    ]
+def headings(markdown: str, most: int | None = None) -> list[Heading]:
+    """The first `most` headings, or all, with the titles that a passage's `section_path` gives them."""
+    found = (block for block in _structures(_with_plain_newlines(markdown)) if block.kind == "heading")
+    return [Heading(block.level, plain_title(block.title), block.offset) for block in islice(found, most)]
 
 
 def blocks(markdown: str) -> Iterator[Block]:

@@ -38,7 +38,7 @@ _LEAST_INDEXING_SECONDS = 1.0
 # What is indexed in place of the sources' whole text, when that fails or runs out of time.
 _FALLBACK_CHARS = 100_000
 # The most words in a passage for a claim.
-_CLAIM_WORDS = 65
+_CLAIM_WORDS = 75
 _ONLY_THE_START = "the text could not be ranked whole, so the passages come from its start"
 _NOTHING_MATCHES = "no passage has the question's words, so these are the first ones; reword it"
 
