@@ -5,6 +5,7 @@ import os
 import sys
 
 from tests.stress import sockets
+from tests.stress.fuzz import run_fuzz
 from tests.stress.sizes import run_sizes
 from tests.stress.traffic import dynamodb, run_traffic
 
@@ -28,11 +29,19 @@ def on_dynamodb(calls, seed):
 
 
 def main():
-    parts = {"sizes": lambda calls, seed: run_sizes(), "sqlite": on_sqlite, "dynamodb": on_dynamodb}
+    parts = {
+        "sizes": lambda calls, seed: run_sizes(args.matching),
+        "fuzz": run_fuzz,
+        "sqlite": on_sqlite,
+        "dynamodb": on_dynamodb,
+    }
     parser = argparse.ArgumentParser("python -m tests.stress", description=__doc__)
     parser.add_argument("calls", nargs="?", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", choices=parts)
+    parser.add_argument(
+        "--matching", default="", metavar="WORDS", help="of the sizes, only those so named, each listed"
+    )
     args = parser.parse_args()
     os.environ.update(_AWS)
     os.environ.pop("AWS_PROFILE", None)

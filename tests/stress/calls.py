@@ -2,7 +2,7 @@
 
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from searchport.providers.query import TYPES
 from searchport.tools.search import TYPED
@@ -11,22 +11,32 @@ from tests.support.web import goto
 CALLERS = ("poor", "modest", "rich", "richer")
 # Every request made for a call with this in its tag hangs or drips.
 DOOMED = "doomed"
+# A page with this in its address is a file that costs a parser a great deal.
+COSTLY = "costly"
 TAG = re.compile(r"tag\d+[a-z]+x")
 # In a hundred calls.
 _MIX = {
-    "search": 36,
-    "typed": 6,
-    "search_many": 5,
-    "search_rag_context": 4,
-    "scrape": 18,
-    "fetch": 3,
-    "refine": 10,
-    "status": 4,
-    "resolve_links": 3,
+    "search": 26,
+    "typed": 4,
+    "search_many": 4,
+    "search_rag_context": 3,
+    "lookup": 10,
+    "scrape": 12,
+    "part of a page": 10,
+    "document": 6,
+    "fetch": 2,
+    "refine": 6,
+    "status": 3,
+    "resolve_links": 2,
+    "crawl": 1,
     "deep_research": 1,
     "get_job": 6,
     "bad": 4,
 }
+_REST_SHARE = 0.3
+# Several crawls share a host, and so take turns at it.
+_CRAWLED_HOSTS = 6
+_QUESTION = "How high are tides?"
 _BAD = ({}, {"query": "x" * 10_001}, {"query": "x", "country": "Atlantis"}, {"query": ["a", {}], "url": "ftp://x"})
 
 
@@ -41,6 +51,11 @@ class Request:
     menu: str = ""
     # It asks for another caller's job, and must be refused.
     trespass: bool = False
+    over_rest: bool = False
+
+    @property
+    def is_costly(self):
+        return COSTLY in str(self.arguments)
 
 
 def payer(tag):
@@ -52,12 +67,29 @@ def payer(tag):
 class Calls:
     """Makes requests by number. Later ones follow up the ids that earlier replies gave."""
 
-    def __init__(self, seed, pages_url, doomed_share):
-        self._seed, self._pages_url, self._doomed_share = seed, pages_url, doomed_share
-        self.searches, self.jobs = [], {}
+    def __init__(self, seed, pages_url, doomed_share, costly_every=0):
+        self._seed = seed
+        self._pages_url = pages_url
+        self._doomed_share = doomed_share
+        self._costly_every = costly_every
+        self.searches = []
+        self.jobs = {}
 
     def make(self, number):
         dice = random.Random(f"{self._seed} {number}")
+        over_rest = dice.random() < _REST_SHARE
+        is_costly = self._costly_every and number % self._costly_every == self._costly_every // 2
+        request = self._costly(number, dice) if is_costly else self._ordinary(number, dice)
+        return replace(request, over_rest=over_rest and not request.menu)
+
+    def _costly(self, number, dice):
+        """A costly file beside an ordinary page. Each such call takes the next file."""
+        tag = f"tag{number}richx"
+        urls = [f"{self._pages_url}/{tag}/{COSTLY}/{number // self._costly_every}", f"{self._pages_url}/{tag}"]
+        tool, arguments = dice.choice([("scrape", {}), ("lookup", {"question": _QUESTION})])
+        return Request(number, "rich", tool, arguments | {"urls": urls}, tag)
+
+    def _ordinary(self, number, dice):
         caller, kind = dice.choice(CALLERS), dice.choices(list(_MIX), list(_MIX.values()))[0]
         tag = f"tag{number}{caller}{DOOMED * (dice.random() < self._doomed_share)}x"
         form = {"output_format": dice.choice(["text", "json"])}
@@ -97,7 +129,19 @@ class Calls:
                 return kind, query | {"read": dice.choice([0, 0, 2])}
             case "scrape":
                 reader = dice.choice(["auto", "auto", "auto", "serper", "tavily"]) if "example" in url else "auto"
-                return kind, {"url": url, "provider": reader, "questions": dice.choice([[], ["How high are tides?"]])}
+                return kind, {"url": url, "provider": reader, "questions": dice.choice([[], [_QUESTION]])}
+            case "part of a page":
+                return "scrape", {"url": url} | _scrape_options(dice, url)
+            case "document":
+                extension = dice.choice(["pdf", "docx", "xlsx", "csv"])
+                return "scrape", {"url": f"{url}.{extension}", "pdf_pages": dice.choice([None, None, "2"])}
+            case "lookup":
+                options = [{}, {}, {"read": 0}, {"read": 2, "max_tokens": 200}, {"urls": [url, f"{url}.pdf"]}]
+                return kind, {"question": f"{_QUESTION} {tag}"} | dice.choice(options)
+            case "crawl":
+                start = f"http://site{dice.randrange(_CRAWLED_HOSTS)}.example/pages/{tag}/site/"
+                options = [{}, {"list_only": True}, {"question": _QUESTION}]
+                return kind, wait | {"url": start, "max_pages": dice.choice([2, 5])} | dice.choice(options)
             case "fetch":
                 return kind, {"id": url}
             case "resolve_links":
@@ -105,8 +149,21 @@ class Calls:
             case "deep_research":
                 return kind, query | wait | {"depth": dice.choice(["basic", "basic", "standard", "deep"])}
             case "bad":
-                return dice.choice(["search", "scrape", "get_job"]), dice.choice(_BAD)
+                return dice.choice(["search", "scrape", "get_job", "lookup", "crawl"]), dice.choice(_BAD)
         return "status", {}
+
+
+def _scrape_options(dice, url):
+    options = (
+        {"urls": [f"{url}/{n}" for n in range(dice.choice([1, 2, 2, 19]))]},
+        {"section": dice.choice(["Stations", "Harbours"])},
+        {"find": ["metres", "no such words"]},
+        {"outline": True},
+        {"questions": ["The tides rise 99 metres."], "max_tokens": 300},
+        {"inline_links": False, "offset": 40, "max_chars": 200},
+        {"whole_page": True, "force_refresh": True},
+    )
+    return dice.choice(options)
 
 
 def _search_options(dice, url):

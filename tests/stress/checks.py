@@ -5,11 +5,20 @@ import logging
 import re
 from collections import Counter, defaultdict
 
+from searchport.access import aws_meter
 from searchport.access.budget import Budget
 from searchport.access.keys import Keys
 from searchport.call import LIMIT_SECONDS
 from searchport.errors import StoreError
 from tests.stress.calls import TAG
+
+# Only a costly file may be refused for these causes, however often its parser is killed or frozen.
+_BLAMES_THE_PAGE = re.compile("crashes the parser|MB of memory|the parser failed")
+_REST_FAILURES = (400, 404, 429, 502)
+
+
+def listed(counts):
+    return ", ".join(f"{name} {count}" for name, count in counts.most_common())
 
 
 class Findings:
@@ -21,6 +30,9 @@ class Findings:
     def require(self, holds, kind, detail):
         if not holds:
             self.violations[kind].append(str(detail)[:400])
+
+    def listed_counts(self):
+        return listed(self.counts)
 
     def absorb(self, other):
         self.counts += other.counts
@@ -38,14 +50,15 @@ class Findings:
         if status == 503 and "The key could not be checked" in body:
             self.counts["refused"] += 1
             return ""
-        if status != 200 or "result" not in (message := json.loads(body)):
+        outcome = _rest_outcome(status, body) if request.over_rest else _mcp_outcome(request, status, body)
+        if outcome is None:
             self.require(False, "a bare error", f"HTTP {status} {body[:150]}: {about}")
             return ""
-        text, failed = message["result"]["content"][0]["text"], message["result"].get("isError")
+        text, failed = outcome
+        self.counts.update({"over REST": request.over_rest, "costly files": request.is_costly})
         self.counts["over budget" if failed and "daily cap" in text else "failed" if failed else "answered"] += 1
-        self.require(
-            message["id"] == request.number and _is_own(request, text, failed), "another's reply", about + text
-        )
+        self.require(_is_own(request, text, failed), "another's reply", about + text)
+        self.require(request.is_costly or not _BLAMES_THE_PAGE.search(text), "a sound page blamed", about + text)
         if not failed and request.arguments.get("output_format") == "json":
             self.require(_is_json(text), "broken JSON", about)
         return text
@@ -56,7 +69,9 @@ class Findings:
         booked = Counter()
         for usage in await Budget(store, clock, caps["all"]).usage(1):
             self.require(usage.micros > 0, "a negative ledger", usage)
-            booked.update({names[usage.caller_id]: usage.micros, "all": usage.micros})
+            # AWS's time is booked once it has been used, and so may pass a cap.
+            if usage.provider != aws_meter.PROVIDER:
+                booked.update({names[usage.caller_id]: usage.micros, "all": usage.micros})
         served = bill + Counter(all=bill.total())
         for name, cap in caps.items():
             figures = f"{name}: served {served[name]}, booked {booked[name]}, cap {cap * 1e6:.0f}"
@@ -78,13 +93,29 @@ class LogWatch(logging.Handler):
         self._findings.require(expected, "a traceback in a log", f"{record.getMessage()[:150]} {line[-240:]}")
 
 
+def _mcp_outcome(request, status, body):
+    """The tool's text and whether it failed, or None for what is no tool's reply to this request."""
+    message = json.loads(body) if status == 200 else {}
+    if "result" not in message or message["id"] != request.number:
+        return None
+    return message["result"]["content"][0]["text"], message["result"].get("isError")
+
+
+def _rest_outcome(status, body):
+    if status == 200:
+        return body, False
+    if status in _REST_FAILURES and _is_json(body):
+        return json.loads(body)["error"]["message"], True
+    return None
+
+
 def _is_own(request, text, failed):
     if request.tool == "status" and not failed:
         return re.search(r'(?:Spend of |"key":")(\w+)|spend is unknown', text)[1] in (request.caller, None)
     if request.trespass:
         return failed and not TAG.search(text)
     tags = set(TAG.findall(text))
-    may_be_bare = failed or "job_id" in text or "No results" in text or request.tool in ("scrape", "fetch")
+    may_be_bare = failed or "job_id" in text or "No results" in text or request.tool in ("scrape", "fetch", "lookup")
     return tags == {request.tag} or (not tags and may_be_bare)
 
 

@@ -1,17 +1,15 @@
-"""The processes of a run: HTTP servers, endpoint functions, and job functions under a small state machine."""
+"""The instances that take calls: HTTP servers, and endpoint functions as Lambda runs them."""
 
 import asyncio
-import json
 import logging
 import os
-import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from searchport.api.client import Searchport
-from searchport.lambdas import endpoint, jobs
+from searchport.lambdas import endpoint
 from searchport.server.app import build_app
 from searchport.store.sqlite import SqliteStore
 from tests.stress import sockets
@@ -19,9 +17,8 @@ from tests.stress.calls import Calls
 from tests.stress.checks import Findings, LogWatch
 from tests.stress.clients import Client
 from tests.stress.stores import FlakyAws, FlakyStore
-from tests.support.events import lambda_context
 
-_JOB_FUNCTIONS = 4
+_COSTLY_EVERY = 300
 _DOOMED_SHARE = 0.003
 _FAILING_SHARE = 0.02
 # For every other instance, so that it is the call's deadline that ends a hanging search.
@@ -72,16 +69,23 @@ class Run:
         )
 
 
-def instance(work, name, run, last_calls):
-    """One process. `last_calls` is a barrier that the callers pass together before the faults end."""
+def watched_process(name, run):
+    """Keeps this process on loopback, and gives the findings to which its log is held."""
     sockets.stay_on_loopback()
-    with (run.folder / f"{name}.log").open("w") as log:
+    with (run.folder / f"{name}.log").open("a") as log:
         for stream in (1, 2):
             os.dup2(log.fileno(), stream)
     findings = Findings()
     logging.getLogger().addHandler(LogWatch(findings))
     logging.getLogger("searchport").setLevel(logging.DEBUG)
-    client = Client(calls := Calls(run.seed, f"{run.url}/pages", _DOOMED_SHARE), run.keys, findings)
+    return findings
+
+
+def instance(work, name, run, last_calls, frozen_seconds):
+    """One process. `last_calls` is a barrier that the callers pass together before the faults end."""
+    findings = watched_process(name, run)
+    calls = Calls(run.seed, f"{run.url}/pages", _DOOMED_SHARE, _COSTLY_EVERY)
+    client = Client(calls, run.keys, findings, lambda: frozen_seconds.value)
     try:
         work(name, run, calls, client, findings, last_calls)
     except Exception as error:
@@ -118,34 +122,3 @@ def endpoint_function(name, run, calls, client, findings, last_calls):
     run.calm.set()
     for request in client.polls():
         client.over_lambda(handler, request)
-
-
-def job_functions(name, run, calls, client, findings, last_calls):
-    def function(number):
-        handler = jobs.handler_for(run.runtime(f"{name} {number}", in_lambda=True))
-        for execution in iter(run.executions.get, None):
-            state = json.loads(execution)
-            while state and state["step"]:
-                time.sleep(state["wait"])
-                state = _task(handler, state, 3, findings) or _task(handler, state | {"error": {}}, 6, findings)
-        run.executions.put(None)
-
-    threads = [threading.Thread(target=function, args=(number,)) for number in range(_JOB_FUNCTIONS)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-
-
-def _task(handler, state, tries, findings):
-    """One Task state with its retries. None when every try failed."""
-    for _ in range(tries):
-        try:
-            return handler(state, lambda_context())
-        except Exception:
-            logging.exception("a job function failed")
-        finally:
-            left = asyncio.all_tasks(asyncio.get_event_loop())
-            findings.require(not left, "a task left running", f"job step {state['step']}: {left}")
-        time.sleep(1)
-    return None

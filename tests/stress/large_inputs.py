@@ -1,10 +1,6 @@
 """Inputs made to be slow, by name: the largest size that the product lets through, and how to run one of a size."""
 
-import gzip
-import json
 from contextlib import suppress
-
-import httpx
 
 from searchport.api.requests.base import read_request
 from searchport.api.requests.jobs import ResolveRequest
@@ -21,7 +17,6 @@ from searchport.util.locales import country_code, language
 from searchport.util.markdown import from_markdown
 from searchport.util.text import from_html, one_line, word_count
 from searchport.util.untrusted import framed
-from tests.support.web import article, body_of, chat
 
 MB = 1_000_000
 URL = "https://a.example/"
@@ -97,67 +92,4 @@ PARSERS = {
     "a snippet": (3000, _repeated(extract)),
     "a model's plan": (20_000, _repeated(queries_in)),
     "fusing results with one title": (200, _namesakes),
-}
-
-
-def _page(piece, kind="text/html", before="", **arguments):
-    def prepare(web, size):
-        body = before.encode() + piece.encode() * ((size - len(before)) // len(piece.encode()))
-        web.on("pages", httpx.Response(200, content=body, headers={"content-type": kind}))
-        return "scrape", {"url": URL, "provider": "direct"} | arguments
-
-    return prepare
-
-
-def _read_by_a_reader(web, size):
-    web.on("serper-scrape.test", {"markdown": f"[a]({URL}" * (size // 22)})
-    return "scrape", {"url": URL, "provider": "serper"}
-
-
-def _rows(tool, **arguments):
-    """A provider that sends far more rows than it was asked for."""
-
-    def prepare(web, size):
-        web.on("serper.test", {"organic": [{"title": "Home", "link": f"{URL}{n}"} for n in range(size // 60)]})
-        web.on("tavily.test", {"results": [{"title": "Home", "url": f"{URL}t{n}"} for n in range(size // 60)]})
-        return tool, {"query": "tides"} | arguments
-
-    return prepare
-
-
-def _bomb(where, tool, arguments):
-    def prepare(web, size):
-        body = httpx.ByteStream(gzip.compress(bytes(size), 1))
-        web.on(where, httpx.Response(200, stream=body, headers={"content-encoding": "gzip"}))
-        return tool, arguments
-
-    return prepare
-
-
-def _report(web, size):
-    def answer(request):
-        writing = body_of(request)["messages"][0]["content"].startswith("You write")
-        return chat('Tides rise 17 m, "a b c d" [1][99]. ' * (size // 36) if writing else json.dumps(["tides"]))
-
-    web.on("pages", article("Tides", "The moon pulls the tides up twice a day, by 16 m in places."))
-    web.on("openrouter.test", answer)
-    return "deep_research", {"query": "tides", "depth": "basic"}
-
-
-_ASKED = {"questions": ["How high are the tides?"]}
-_PROSE = "The moon pulls the tides up twice a day, all round the world. "
-THROUGH_TOOLS = {
-    "a page of prose with a question": (10 * MB, _page(f"<p>{_PROSE}</p>", **_ASKED)),
-    "a page of tiny elements": (10 * MB, _page("<p>a")),
-    "a page of nested elements": (10 * MB, _page("<div>a")),
-    "a table": (10 * MB, _page("<tr><td>1<td>2", before="<table>")),
-    "Chinese text with a question": (10 * MB, _page("月亮引起潮汐。", "text/plain", questions=["潮汐"])),
-    "headings with a question": (5 * MB, _page("# a\n", "text/plain", **_ASKED)),
-    "a page as plain text": (5 * MB, _page("[a](b", "text/plain", include_markdown=False)),
-    "unclosed links from a reader": (MB, _read_by_a_reader),
-    "too many results": (10 * MB, _rows("search")),
-    "too many results to fuse": (10 * MB, _rows("search", provider="all")),
-    "a compressed page": (100 * MB, _bomb("pages", "scrape", {"url": URL})),
-    "a compressed reply": (100 * MB, _bomb("serper.test", "search", {"query": "tides"})),
-    "a report ten times as long as was asked": (160_000, _report),
 }

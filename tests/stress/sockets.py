@@ -16,11 +16,15 @@ _HANG_SECONDS = 30
 
 def serve(server, world):
     server.received = deque(maxlen=0)
-    server.answers = dict.fromkeys([*PROVIDERS, "pages"], partial(_play, server, world))
+    server.answers = dict.fromkeys([*PROVIDERS, "pages", "robots.txt"], partial(_play, server, world))
 
 
 def _play(server, world, request):
-    answer, handler = world.answer(request.service, request.path, request.body, request.headers), request.handler
+    handler = request.handler
+    service, path = request.service, request.path
+    if service == "robots.txt":
+        service, path = "pages", "/robots.txt"
+    answer = world.answer(service, path, request.body, request.headers)
     if not answer.fault:
         return answer.status, answer.body, answer.headers
     if answer.fault == "hang":

@@ -4,13 +4,17 @@ import gzip
 import json
 import random
 import re
+import runpy
 import threading
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
 
 from searchport.providers.apis.serper_replies import ENDPOINTS
-from tests.stress.calls import DOOMED, TAG, payer
+from tests.stress.calls import COSTLY, DOOMED, TAG, payer
+from tests.support import documents, pdfs
+from tests.support.documents_heavy import HEAVY_FILES
+from tests.support.reference import REFERENCE
 from tests.support.web import article, chat
 
 # In a thousand requests.
@@ -30,6 +34,17 @@ class Answer:
     fault: str = ""
 
 
+@cache
+def costly_files():
+    """Each one's content type and body: the project's own, and the reference folder's if it is there."""
+    builders = list(HEAVY_FILES.values())
+    if (path := REFERENCE / "cases/heavy.py").exists():
+        theirs = runpy.run_path(str(path))
+        builders += [("application/pdf", theirs[name]) for name in ("slow_pdf", "hungry_pdf")]
+        builders += [("text/html", lambda: theirs["unclosed_sections"]().encode())]
+    return [(content_type, build()) for content_type, build in builders]
+
+
 class World:
     def __init__(self, seed, pages_url, calm):
         """`calm` is an event that ends all misbehaviour."""
@@ -40,8 +55,7 @@ class World:
     def answer(self, service, path, body, headers):
         tag = next(iter(TAG.findall(f"{path} {json.dumps(body)}")), "")
         reply, micros = self._proper(service, path, body, tag)
-        kind = "text/html" if isinstance(reply, str) else "application/json"
-        answer = Answer(200, (reply if isinstance(reply, str) else json.dumps(reply)).encode(), {"content-type": kind})
+        answer = _as_answer(reply)
         with self._lock:
             answer = self._spoiled(answer, self._fault(tag), headers)
             # The strictest provider: it bills whatever it accepted, whether or not the reply arrives.
@@ -73,7 +87,7 @@ class World:
         """The right reply, and its price in millionths of a dollar."""
         match service, path:
             case "pages", _:
-                return article(f"Tides {tag}", *_paragraphs(tag)), 0
+                return _page(path, tag), 0
             case "serper", "/account":
                 return {"balance": 2500}, 0
             case "serper", "/resolve":
@@ -105,6 +119,37 @@ class World:
             }
             for n in range(page * 10 - 10, page * 10)
         ]
+
+
+def _as_answer(reply):
+    """A reply is HTML, JSON, or a content type with a body."""
+    if isinstance(reply, str):
+        reply = ("text/html", reply.encode())
+    elif isinstance(reply, dict):
+        reply = ("application/json", json.dumps(reply).encode())
+    content_type, body = reply
+    return Answer(200, body, {"content-type": content_type})
+
+
+def _page(path, tag):
+    paragraphs = _paragraphs(tag)
+    if COSTLY in path:
+        return costly_files()[int(path.rpartition("/")[2]) % len(costly_files())]
+    match path.rpartition(".")[2]:
+        case "pdf":
+            return "application/pdf", pdfs.pdf(*paragraphs[:3])
+        case "docx":
+            return "application/octet-stream", documents.docx(*map(documents.word_run, paragraphs))
+        case "xlsx":
+            return "application/octet-stream", documents.xlsx(Tides=[["Station", "Metres"], [tag, 7.5]])
+        case "csv":
+            return "text/csv", f"Station,Metres\n{tag},7.5\n".encode()
+        case "txt":
+            return "text/plain", b"User-agent: *\nDisallow: /*/3\n"
+    if "/site/" in path:
+        # Every page has text of its own, and links without end.
+        paragraphs += [f'<p>From {path}, see <a href="{n}/">tide table {n}</a>.</p>' for n in range(4)]
+    return article(f"Tides {tag}", "<h2>Stations</h2>", *paragraphs)
 
 
 def _paragraphs(tag):
