@@ -9,6 +9,7 @@ from bisect import bisect_right
 import httpx
 import pytest
 
+from searchport.pages.outline import MAX_SECTIONS
 from searchport.server.app import build_app
 from searchport.store.codec import encode
 from searchport.store.dynamodb import PART_BYTES, DynamoStore
@@ -64,6 +65,22 @@ async def product(start, web):
         ("fetch", {}, "id", 8000, url),
         ("scrape", PAGE, "questions", 10, several("tides {}?".format)),
         ("scrape", PAGE, "questions", 1000, lambda size: [words(size)]),
+        ("scrape", {}, "urls", 20, several((URL + "{}").format)),
+        ("scrape", {}, "urls", 8000, lambda size: [url(size)]),
+        ("scrape", PAGE, "find", 10, several("tides {}".format)),
+        ("scrape", PAGE, "find", 500, lambda size: [words(size)]),
+        ("lookup", {}, "question", 10_000, words),
+        ("lookup", QUERY, "queries", 5, several("tides {}".format)),
+        ("lookup", QUERY, "urls", 10, several((URL + "{}").format)),
+        ("deep_research", QUERY, "queries", 10, several("tides {}".format)),
+        ("deep_research", QUERY, "queries", 400, lambda size: [words(size)]),
+        ("deep_research", QUERY, "urls", 10, several((URL + "{}").format)),
+        ("deep_research", QUERY, "instructions", 2000, words),
+        ("crawl", {}, "url", 8000, url),
+        ("crawl", PAGE, "question", 1000, words),
+        ("crawl", PAGE, "include_paths", 20, several(lambda n: "/" + "*" * n)),
+        ("crawl", PAGE, "exclude_paths", 20, several("/{}/".format)),
+        ("crawl", PAGE, "exclude_paths", 500, lambda size: ["/".ljust(size, "a")]),
         ("resolve_links", {}, "links", 500, several(goto)),
         ("resolve_links", {}, "links", 8000, lambda size: [url(size)]),
     ],
@@ -95,6 +112,10 @@ async def test_an_argument_is_taken_at_its_limit_and_refused_at_once_past_it(
         ("scrape", PAGE, "max_chars", 5_000_000),
         ("scrape", PAGE, "max_passages", 20),
         ("scrape", PAGE, "max_chunk_words", 1000),
+        ("scrape", PAGE, "max_tokens", 10_000),
+        ("scrape", PAGE, "links_offset", 100_000),
+        ("crawl", PAGE, "max_pages", 1000),
+        ("crawl", PAGE, "max_tokens", 10_000),
         ("resolve_links", {"links": [goto("a")]}, "max_wait_seconds", 3600),
         ("deep_research", QUERY, "wait_seconds", 25),
     ],
@@ -199,6 +220,63 @@ async def test_a_request_body_may_have_one_megabyte(product, size, status, decla
     async with httpx.AsyncClient(transport=transport, headers={"content-type": "application/json"}) as client:
         reply = await client.post("http://localhost/mcp", content=body if declared else chunks())
     assert reply.status_code == status and ("tools" if status == 200 else "too large") in reply.text.lower()
+
+
+async def post(product, tool, **request):
+    transport = httpx.ASGITransport(build_app(product.runtime, loopback=True))
+    async with httpx.AsyncClient(transport=transport) as client:
+        return await client.post(f"http://localhost/v1/{tool}", **request)
+
+
+@pytest.mark.parametrize(("size", "status"), [(MB, 200), (MB + 1, 400), (10 * MB, 400)])
+async def test_a_rest_body_may_have_one_megabyte(product, size, status):
+    reply = await post(product, "search", content=json.dumps(QUERY).ljust(size))
+    assert reply.status_code == status and ("results" if status == 200 else "1,000,000 bytes") in reply.text
+
+
+@pytest.mark.parametrize(("size", "parts"), [(3_900_000, 1), (4_100_000, 2)])
+async def test_a_rest_reply_comes_in_parts_only_past_four_megabytes(product, web, size, parts):
+    web.on("pages", streamed(words(size).encode()))
+    contents = []
+    offset = 0
+    while offset is not None:
+        reply = await post(product, "scrape", json=PAGE | {"offset": offset})
+        # As Lambda carries it, inside a JSON string.
+        assert len(json.dumps(reply.text)) <= 4 * MB
+        contents.append(reply.json()["content"])
+        offset = reply.json()["next_offset"]
+    assert len(contents) == parts and "".join(contents) == words(size)
+
+
+@pytest.mark.parametrize("rows", [250_000, 250_001])
+async def test_a_csv_file_is_read_to_row_250000_and_says_when_there_was_more(product, web, rows):
+    web.on("pages", streamed(b"a,b\n" + b"1,2\n" * (rows - 1), "text/csv"))
+    assert ("250,000 rows" in notes(await product.json("scrape", url=URL))) == (rows > 250_000)
+
+
+@pytest.mark.parametrize("count", [MAX_SECTIONS - 1, MAX_SECTIONS + 1])
+async def test_an_outline_knows_50000_headings_and_says_when_there_may_be_more(product, web, count):
+    web.on("pages", streamed(b"# a\n\n" * count, "text/markdown"))
+    reply = await product.json("scrape", url=URL, outline=True)
+    assert ("first 50,000 headings" in notes(reply)) == (count > MAX_SECTIONS)
+
+
+@pytest.mark.parametrize(("page", "wanted"), [("a", "a" * 499 + "b"), ("*", "* b")], ids=["letters", "marks"])
+async def test_a_string_that_a_page_nearly_has_everywhere_is_refused_with_the_remedy(product, web, page, wanted):
+    web.on("pages", streamed((page * 2 * MB).encode()))
+    assert "give a more distinctive part" in await product.error("scrape", url=URL, find=[wanted])
+
+
+async def test_a_repetitive_string_is_found_where_it_stands(product, web):
+    wanted = "-" * 100 + " total"
+    web.on("pages", streamed(f"Tides\n\nx {'-' * 300} x\n\nx {'-' * 300} total\n".encode()))
+    assert (await product.json("scrape", url=URL, find=[wanted]))["matches"][0]["count"] == 1
+
+
+async def test_an_entry_in_a_long_list_of_bold_items_does_not_run_to_the_lists_end(product, web):
+    web.on("pages", streamed("".join(f"- **port{n}**\n" for n in range(5000)).encode(), "text/markdown"))
+    content = (await product.json("scrape", url=URL, section="port7"))["content"]
+    assert content.startswith("- **port7**") and "port100" not in content
 
 
 @pytest.mark.real_time

@@ -69,6 +69,23 @@ async def test_with_either_cap_full_no_job_starts_and_nothing_large_is_stored(me
     assert await booked(budget, call) == {}
 
 
+async def test_time_booked_past_a_keys_own_cap_takes_nothing_from_the_other_keys(meter, budget):
+    modest = Caller("m", "modest", 0.01)
+    for caller in (BROKE, modest):
+        call = Call.start(caller)
+        for _ in range(10):
+            meter.book_call(call, 5000)
+        assert (await booked(budget, call))["aws"] > 1_000_000
+    assert (await budget.standing(AGENT)).left == 1_000_000
+
+
+async def test_time_booked_within_a_keys_cap_counts_against_the_deployments(meter, budget):
+    call = Call.start(Caller("m", "modest", 0.01))
+    meter.book_call(call, 10)
+    await call.finish()
+    assert (await budget.standing(AGENT)).left == 1_000_000 - 267
+
+
 async def test_off_dynamodb_nothing_is_booked_or_refused(budget, writes):
     meter = AwsMeter(budget, enabled=False, memory_mb=768)
     call = Call.start(BROKE)

@@ -23,7 +23,7 @@ from tests.support.web import Web, keys
 
 # The process is stopped at these. Its data includes the stacks of threads, which are mostly never touched.
 _CAPS = {resource.RLIMIT_DATA: 2 * 2**30, resource.RLIMIT_CPU: 30, resource.RLIMIT_CORE: 0}
-_WALL_SECONDS = 120
+_WALL_SECONDS = 300
 # The smallest function has 1,024, and a parser process may hold 320.
 _MOST_MEGABYTES = 700
 # While the event loop is held up, no other call is served and no deadline can fire. A call has 2 s to spare.

@@ -100,8 +100,11 @@ class Budget:
         await self._add(caller, reservation.day, reservation.provider, -reservation.micros)
 
     def book(self, call: Call, provider: str, micros: int) -> None:
-        """Counts money that has already been spent, whether or not the caps have room for it."""
-        call.defer(self._add(call.caller, self._today(), provider, micros))
+        """Counts money that has already been spent, whether or not the caps have room for it.
+
+        What passes the caller's own cap does not count against the deployment's, or one key could lock out the rest.
+        """
+        call.defer(self._add_spent(call.caller, self._today(), provider, micros))
 
     async def standing(self, caller: Caller) -> Standing:
         counters = await self._todays_counters()
@@ -133,6 +136,10 @@ class Budget:
     ) -> bool:
         amounts = {_DEPLOYMENT: micros, caller.id: micros, f"{caller.id}/{provider}": micros}
         return await self._store.add(_GROUP, day, amounts, KEEP_SECONDS, caps=caps)
+
+    async def _add_spent(self, caller: Caller, day: str, provider: str, micros: int) -> None:
+        if not await self._add(caller, day, provider, micros, {caller.id: self._cap_of(caller)}):
+            await self._store.add(_GROUP, day, {caller.id: micros, f"{caller.id}/{provider}": micros}, KEEP_SECONDS)
 
     async def _refusal(self, caller: Caller, micros: int) -> str:
         """Says which cap is full, and how to raise it."""

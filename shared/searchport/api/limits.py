@@ -9,6 +9,9 @@ from searchport.util.text import tokens
 # No character counts as more than this many tokens, or takes more than this many bytes once escaped twice.
 _MOST_TOKENS_A_CHARACTER = 4
 _MOST_BYTES_A_CHARACTER = 4
+# Each try renders the whole reply. For a count past this, the last few tries would cost much and add little.
+_EXACT_UP_TO = 50_000
+_CLOSE_ENOUGH = 0.98
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,17 @@ class ReplyLimit:
         return ReplyLimit(*(bound and bound // 2 for bound in (self.max_chars, self.max_tokens, self.max_bytes)))
 
     def largest(self, render: Callable[[int], str], most: int, *, least: int = 0) -> int:
-        """The largest count from `least` to `most` whose rendering fits, or `least` if none does."""
+        """The largest count from `least` to `most` whose rendering fits, or `least` if none does.
+
+        A count of many thousands may fall up to 2% short.
+        """
         if self == UNLIMITED or self.fits(render(most)):
             return most
         low = min(least, most)
         high = most - 1
         while low < high:
+            if low > _EXACT_UP_TO and low > high * _CLOSE_ENOUGH:
+                break
             middle = (low + high + 1) // 2
             if self.fits(render(middle)):
                 low = middle

@@ -1,12 +1,16 @@
 """Finding an exact string in a page, as a browser's find does."""
 
 import re
+import time
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from searchport.errors import BadInput
 from searchport.pages.document import Document
 from searchport.pages.outline import Outline, Place, defines, is_whole
+from searchport.util.text import clip
 
 # Stands in for a link's target, so that the target is skipped and every offset stays as it is.
 _BLANK = "\0"
@@ -16,6 +20,10 @@ _MARKS = "*`\\~[^" + _BLANK
 _LOOKALIKES = ("'’‘ʼ", '"“”„', "-‐‑–—−")
 # Only this many matches are weighed for showing, which bounds the work for a string such as "e".
 _MOST_WEIGHED = 2000
+# A string's first characters are searched for, and only where they stand is the whole of it tried.
+_OPENING_CHARS = 12
+# The CPU time that one string may waste on such tries, in one pass over the page.
+_FALSE_START_SECONDS = 0.5
 _CONTEXT_CHARS = 140
 _FOLLOWING_CHARS = 700
 _LONGEST_TITLE_LINE = 1000
@@ -38,6 +46,43 @@ class Findings:
     excerpts: list[Excerpt]
 
 
+class _Search:
+    """A string's characters in order, with Markdown's marks allowed between them.
+
+    A regular expression tries the whole string at each place, and holds the GIL meanwhile. Where both the string and
+    the page repeat one character, that takes minutes. So the tries are made from here, where they can be given up.
+    """
+
+    def __init__(self, wanted: str, *, any_spacing: bool) -> None:
+        self._wanted = wanted
+        pieces = _pieces(wanted, any_spacing=any_spacing)
+        self._pattern = re.compile("".join(pieces), re.IGNORECASE)
+        # From each mark in a run of them, a second piece would skip over all the rest of the run.
+        opening = pieces[:1] if wanted.lstrip().startswith(tuple(_MARKS)) else pieces[:_OPENING_CHARS]
+        self._opening = re.compile("".join(opening), re.IGNORECASE)
+
+    def matches(self, text: str) -> Iterator[re.Match[str]]:
+        """As `finditer` gives them. Raises `BadInput` if the text nearly has the string in too many places."""
+        if self._opening == self._pattern:
+            return self._pattern.finditer(text)
+        return self._tried_one_by_one(text)
+
+    def _tried_one_by_one(self, text: str) -> Iterator[re.Match[str]]:
+        position = 0
+        wasted = 0.0
+        while opening := self._opening.search(text, position):
+            started = time.thread_time()
+            if match := self._pattern.match(text, opening.start()):
+                yield match
+                position = match.end()
+                continue
+            position = opening.start() + 1
+            wasted += time.thread_time() - started
+            if wasted > _FALSE_START_SECONDS:
+                shown = clip(self._wanted, 40)
+                raise BadInput(f"find: the page repeats the start of {shown!r} too often; give a more distinctive part")
+
+
 class Finder:
     def __init__(self, document: Document, outline: Outline) -> None:
         self._outline = outline
@@ -46,24 +91,25 @@ class Finder:
         self._trimmed = document.trimmed
 
     def find(self, wanted: str, most: int) -> Findings:
-        """The matches for the strictest reading of the string that has any."""
+        """The matches for the strictest reading of the string that has any. Raises `BadInput` as `_Search` does."""
         wanted = unicodedata.normalize("NFC", wanted)
+        strict = _Search(wanted, any_spacing=False)
         attempts = [
-            (_pattern(wanted, any_spacing=False), self._shown),
+            (strict, self._shown),
             # The string may have been copied with its Markdown, or be a link's target.
-            (_pattern(wanted, any_spacing=False), self._markdown),
-            (_pattern(re.sub(r"[*`\\~]", "", wanted).strip("# ") or wanted, any_spacing=True), self._shown),
+            (strict, self._markdown),
+            (_Search(re.sub(r"[*`\\~]", "", wanted).strip("# ") or wanted, any_spacing=True), self._shown),
         ]
-        for pattern, text in attempts:
-            count = sum(1 for each in (text, self._trimmed) for _ in pattern.finditer(each))
+        for search, text in attempts:
+            count = sum(1 for each in (text, self._trimmed) for _ in search.matches(each))
             if count:
-                return Findings(count, self._excerpts(pattern, text, wanted, most))
+                return Findings(count, self._excerpts(search, text, wanted, most))
         return Findings(0, [])
 
-    def _excerpts(self, pattern: re.Pattern[str], text: str, wanted: str, most: int) -> list[Excerpt]:
-        weighed = [self._weighed(match, wanted) for match in islice(pattern.finditer(text), _MOST_WEIGHED)]
+    def _excerpts(self, search: _Search, text: str, wanted: str, most: int) -> list[Excerpt]:
+        weighed = [self._weighed(match, wanted) for match in islice(search.matches(text), _MOST_WEIGHED)]
         candidates = [excerpt for _, excerpt in sorted(weighed, key=lambda pair: pair[0])]
-        for match in islice(pattern.finditer(self._trimmed), _MOST_WEIGHED):
+        for match in islice(search.matches(self._trimmed), _MOST_WEIGHED):
             candidates.append(Excerpt(*_context(self._trimmed, match), trimmed=True))
 
         chosen: list[Excerpt] = []
@@ -113,8 +159,8 @@ class Finder:
         return paragraph if paragraph > 0 else _word_boundary(self._shown, limit)
 
 
-def _pattern(wanted: str, *, any_spacing: bool) -> re.Pattern[str]:
-    """The string's characters in order, with Markdown's marks allowed between them."""
+def _pieces(wanted: str, *, any_spacing: bool) -> list[str]:
+    """For each character of the string, a pattern of it and of what may be skipped before it."""
     pieces: list[str] = []
     for word in wanted.split():
         for position, character in enumerate(word):
@@ -122,11 +168,12 @@ def _pattern(wanted: str, *, any_spacing: bool) -> re.Pattern[str]:
             skipped = re.escape(_MARKS.replace(character, ""))
             if any_spacing or position == 0:
                 skipped += r"\s"
+            gap = ""
             if pieces:
                 # A space in the string needs some gap in the page, unless spacing is being ignored.
-                pieces.append(f"[{skipped}]++" if position == 0 and not any_spacing else f"[{skipped}]*+")
-            pieces.append(f"[{re.escape(spellings)}]")
-    return re.compile("".join(pieces), re.IGNORECASE)
+                gap = f"[{skipped}]++" if position == 0 and not any_spacing else f"[{skipped}]*+"
+            pieces.append(f"{gap}[{re.escape(spellings)}]")
+    return pieces
 
 
 def _context(text: str, match: re.Match[str]) -> tuple[int, int]:

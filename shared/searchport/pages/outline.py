@@ -4,11 +4,15 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from urllib.parse import unquote
 
 from searchport.pages.document import Document
 from searchport.passages.blocks import headings, plain_title
 from searchport.util.text import folded
+
+# No real page has as many. Each costs a few hundred bytes, and a page of nothing else could have a million.
+MAX_SECTIONS = 50_000
 
 # The HTML reader writes a definition list's term as a list item that is bold from end to end.
 _TERM = re.compile(r"^([ >]*+)- \*\*(.+)\*\*$", re.MULTILINE)
@@ -19,6 +23,9 @@ _NUMBERED = re.compile(rf"{_LABEL}?{_NUMBER}[.):]?(?: (.*))?|{_LABEL}([a-z]|[ivx
 # GitHub, and the sites that copy it, put this before every id and take it off with a script.
 _ID_PREFIX = "user-content-"
 _LEAD_IN_CHARS = 300
+# A longer run of bold items is a plain list. Following it to its end from each item would take quadratic time.
+_MOST_TERMS_FOR_A_DEFINITION = 50
+_MOST_ENTRIES_OF_A_NAME = 2000
 
 
 @dataclass(frozen=True)
@@ -39,8 +46,8 @@ class Outline:
 
     @cached_property
     def sections(self) -> list[Place]:
-        """Every heading in page order. Its section ends at the next heading that is no deeper."""
-        found = headings(self._text)
+        """The first `MAX_SECTIONS` headings in page order. A section ends at the next heading that is no deeper."""
+        found = list(islice(headings(self._text), MAX_SECTIONS))
         ends = [len(self._text)] * len(found)
         unclosed: list[int] = []
         for index, heading in enumerate(found):
@@ -49,13 +56,22 @@ class Outline:
             unclosed.append(index)
         return [Place(each.title, each.level, each.offset, end) for each, end in zip(found, ends, strict=True)]
 
+    @cached_property
+    def has_sections(self) -> bool:
+        return any(headings(self._text))
+
     def anchor_of(self, place: Place) -> str | None:
         return self._anchors_by_offset.get(place.start)
 
     def path_at(self, offset: int) -> tuple[str, ...]:
         """The titles of the sections that hold this offset, outermost first."""
-        before = self.sections[: bisect_right(self._section_starts, offset)]
-        return tuple(section.title for section in before if offset < section.end and section.title)
+        titles = []
+        # Sections of one level never overlap, so only the last to start can hold the offset.
+        for sections in self._sections_by_level:
+            started = bisect_right(sections, offset, key=lambda section: section.start)
+            if started and offset < sections[started - 1].end:
+                titles.append(sections[started - 1].title)
+        return tuple(filter(None, titles))
 
     def starting_at(self, line_start: int) -> Place | None:
         """The section or entry that this line opens, if it is a heading or a term."""
@@ -106,7 +122,8 @@ class Outline:
     def _by_term(self, words: str) -> list[Place]:
         for flags in (re.NOFLAG, re.IGNORECASE):
             pattern = re.compile(re.escape(words.removesuffix("()")), flags)
-            terms = [term for term in _TERM.finditer(self._text) if defines(plain_title(term[2]), pattern)]
+            defining = (term for term in _TERM.finditer(self._text) if defines(plain_title(term[2]), pattern))
+            terms = list(islice(defining, _MOST_ENTRIES_OF_A_NAME))
             # Several terms can share one definition.
             entries = {entry.end: entry for entry in map(self._entry, reversed(terms))}
             if entries:
@@ -145,10 +162,12 @@ class Outline:
         indent = len(term[1])
         has_definition = False
         end = len(self._text)
-        for line in _LINE_WITH_TEXT.finditer(self._text, term.end()):
+        for count, line in enumerate(_LINE_WITH_TEXT.finditer(self._text, term.end())):
             if len(line[1]) > indent:
                 has_definition = True
-            elif has_definition or len(line[1]) < indent or not _TERM.match(self._text, line.start()):
+                continue
+            is_fellow_term = len(line[1]) == indent and _TERM.match(self._text, line.start())
+            if has_definition or not is_fellow_term or count >= _MOST_TERMS_FOR_A_DEFINITION:
                 end = line.start()
                 break
         return Place(plain_title(term[2]), 0, term.start(), end)
@@ -156,6 +175,11 @@ class Outline:
     @cached_property
     def _section_starts(self) -> list[int]:
         return [section.start for section in self.sections]
+
+    @cached_property
+    def _sections_by_level(self) -> list[list[Place]]:
+        levels = sorted({section.level for section in self.sections})
+        return [[section for section in self.sections if section.level == level] for level in levels]
 
     @cached_property
     def _anchors_by_offset(self) -> dict[int, str]:

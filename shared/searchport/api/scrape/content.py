@@ -2,15 +2,17 @@
 
 import difflib
 import re
+from functools import cached_property, partial
 
 from searchport.api.context import ToolContext
 from searchport.api.limits import part_end
 from searchport.api.requests.scrape import ScrapeRequest, fragment_of, pdf_page_of
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.pages import PageResult
-from searchport.api.scrape.opened import OpenedPage
+from searchport.api.scrape.opened import OpenedPage, computed
 from searchport.api.scrape.room import fair_share, largest_fitting
 from searchport.errors import BadInput
+from searchport.pages.outline import Place
 from searchport.passages.blocks import blocks
 from searchport.util.markdown import from_markdown, without_links
 from searchport.util.text import clip
@@ -34,9 +36,14 @@ async def check_place(context: ToolContext, request: ScrapeRequest, opened: Open
         changed = await context.services.pages.track_part(context.call, opened.page, request.offset, None)
         raise BadInput(f"{problem}; {changed}" if changed else problem)
     if request.section:
-        opened.places = opened.outline.named(request.section)
-        if not opened.places:
-            raise BadInput(_no_such_section(request.section, opened))
+        opened.places = await computed([opened], partial(_places_named, request.section, opened))
+
+
+def _places_named(name: str, opened: OpenedPage) -> list[Place]:
+    places = opened.outline.named(name)
+    if not places:
+        raise BadInput(_no_such_section(name, opened))
+    return places
 
 
 async def with_content(
@@ -44,20 +51,24 @@ async def with_content(
 ) -> list[PageResult]:
     """The results with their content. The pages share the reply, and a short one leaves its room to the others."""
     parts = [_Part(request, page, result) for page, result in zip(pages, results, strict=True)]
+    fitted = await computed(pages, partial(_fitted, context, request, parts))
+
+    results = []
+    for opened, result in zip(pages, fitted, strict=True):
+        changed = await context.services.pages.track_part(context.call, opened.page, request.offset, result.next_offset)
+        if changed:
+            result = result.model_copy(update={"notes": tidy_notes([changed], result.notes)})
+        results.append(result)
+    return results
+
+
+def _fitted(context: ToolContext, request: ScrapeRequest, parts: list["_Part"]) -> list[PageResult]:
     size = _part_size(context, request, parts)
     # A fragment matters only where the page is too long to give whole.
     narrowed = [part.narrow_to_fragment() for part in parts if part.length > size or pdf_page_of(part.opened.asked)]
     if any(narrowed):
         size = _part_size(context, request, parts)
-
-    results = []
-    for part in parts:
-        result = part.result(size)
-        page = part.opened.page
-        if changed := await context.services.pages.track_part(context.call, page, request.offset, result.next_offset):
-            result = result.model_copy(update={"notes": tidy_notes([changed], result.notes)})
-        results.append(result)
-    return results
+    return [part.result(size) for part in parts]
 
 
 def _part_size(context: ToolContext, request: ScrapeRequest, parts: list["_Part"]) -> int:
@@ -114,7 +125,7 @@ class _Part:
             end = self._end
         is_cut = end < self._end
         notes = list(self._notes)
-        if is_cut and self._start == 0 and not self._request.section and self.opened.outline.sections:
+        if is_cut and self._start == 0 and not self._request.section and self.opened.outline.has_sections:
             notes.append("outline=true lists the sections; section, find or questions go straight to a place")
         fields = {
             "content": self._content(end),
@@ -147,13 +158,15 @@ class _Part:
         if self._request.include_markdown and self._request.inline_links:
             return text
         # A part may begin inside a code block, whose lines must not be taken for Markdown.
-        fence = self._open_fence()
+        fence = self._open_fence
         if not self._request.include_markdown:
             return from_markdown(fence + text)
         return without_links(fence + text).removeprefix(fence)
 
+    @cached_property
     def _open_fence(self) -> str:
-        if not self._start:
+        before = self._markdown[: self._start]
+        if "```" not in before and "~~~" not in before:
             return ""
         for block in blocks(self._markdown):
             if block.offset >= self._start:

@@ -1,11 +1,15 @@
 """A page's outline, or one section's."""
 
+from bisect import bisect_right
+from itertools import accumulate
+
 from searchport.api.context import ToolContext
 from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.pages import OutlineEntry, PageResult
 from searchport.api.scrape.opened import OpenedPage
 from searchport.api.scrape.room import fair_share, largest_fitting
+from searchport.pages.outline import MAX_SECTIONS, Place
 
 # What a line of the outline takes beside its title and anchor.
 _LINE_CHARS = 8
@@ -15,6 +19,8 @@ def with_outlines(
     context: ToolContext, request: ScrapeRequest, pages: list[OpenedPage], results: list[PageResult]
 ) -> list[PageResult]:
     outlines = [_entries(request, page) for page in pages]
+    if any(len(page.outline.sections) == MAX_SECTIONS for page in pages):
+        context.notes.append(f"only a page's first {MAX_SECTIONS:,} headings are known")
 
     def build(chars: int) -> list[PageResult]:
         return [_with_outline(result, entries, chars) for result, entries in zip(results, outlines, strict=True)]
@@ -31,8 +37,16 @@ def with_outlines(
 def _entries(request: ScrapeRequest, opened: OpenedPage) -> list[OutlineEntry]:
     sections = [section for section in opened.outline.sections if section.start >= request.offset]
     if opened.places:
-        sections = [each for each in sections if any(place.start <= each.start < place.end for place in opened.places)]
+        sections = _within(opened.places, sections)
     return [opened.outline_entry(section) for section in sections]
+
+
+def _within(places: list[Place], sections: list[Place]) -> list[Place]:
+    """The sections that start in any of the places, which are in page order and may nest."""
+    starts = [place.start for place in places]
+    # How far the first so many places reach.
+    reach = list(accumulate((place.end for place in places), max, initial=0))
+    return [section for section in sections if section.start < reach[bisect_right(starts, section.start)]]
 
 
 def _with_outline(result: PageResult, entries: list[OutlineEntry], chars: int) -> PageResult:

@@ -1,13 +1,13 @@
 """The passages of some pages that answer `questions`, and those that hold the strings of `find`."""
 
-import asyncio
 from dataclasses import dataclass, replace
+from functools import partial
 
 from searchport.api.context import ToolContext
 from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.pages import Answer, Match, PageResult
-from searchport.api.scrape.opened import OpenedPage
+from searchport.api.scrape.opened import OpenedPage, computed
 from searchport.api.scrape.room import largest_fitting, rough_text
 from searchport.evidence.sources import page_source
 from searchport.pages.find import Excerpt, Finder
@@ -19,8 +19,6 @@ from searchport.util.text import clip, counted
 _OUTSIDE = "Outside the main content"
 _LEAST_TOKENS = 40
 _SENTENCE_ENDS = tuple(".!?。！？")
-# Looking through more than this would hold up other calls.
-_CHARS_ON_THE_LOOP = 200_000
 
 
 @dataclass(frozen=True)
@@ -43,10 +41,7 @@ async def with_passages(
     placed: list[_Placed] = []
     results = list(results)
     for number, (opened, source) in enumerate(zip(pages, sources, strict=True)):
-        if len(source.markdown) > _CHARS_ON_THE_LOOP:
-            fields, found = await asyncio.to_thread(_look_through, request, opened, source, number)
-        else:
-            fields, found = _look_through(request, opened, source, number)
+        fields, found = await computed([opened], partial(_look_through, request, opened, source, number))
         results[number] = results[number].model_copy(update=fields)
         placed += found
     if request.questions:

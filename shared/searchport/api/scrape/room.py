@@ -26,11 +26,10 @@ def largest_fitting(
             [*context.notes, *context.other_text, _SPARE, *(each.model_dump_json() for each in build(count))]
         )
 
-    most = context.audience.limit.largest(as_json, most, least=least)
     if request.max_tokens:
         budget = ReplyLimit(token_budget=request.max_tokens)
         most = budget.largest(lambda count: rough_text(context, build(count)), most, least=least)
-    return most
+    return context.audience.limit.largest(as_json, most, least=least)
 
 
 def rough_text(context: ToolContext, results: list[PageResult]) -> str:

@@ -10,7 +10,7 @@ from searchport.api.results.base import tidy_notes
 from searchport.api.results.pages import FailedPage, PageResult, PageResults, PendingPage
 from searchport.api.scrape.content import check_place, with_content
 from searchport.api.scrape.headings import with_outlines
-from searchport.api.scrape.opened import OpenedPage
+from searchport.api.scrape.opened import OpenedPage, computed
 from searchport.api.scrape.opening import StillResolving, open_page
 from searchport.api.scrape.passages import with_passages
 from searchport.errors import SearchportError
@@ -83,7 +83,7 @@ async def _open(context: ToolContext, request: ScrapeRequest, url: str) -> Opene
 async def _results(context: ToolContext, request: ScrapeRequest, pages: list[OpenedPage]) -> list[PageResult]:
     results = [page.bare_result for page in pages]
     if request.outline:
-        results = with_outlines(context, request, pages, results)
+        results = await computed(pages, partial(with_outlines, context, request, pages, results))
     if request.questions or request.find:
         results = await with_passages(context, request, pages, results)
     if request.wants_content:
