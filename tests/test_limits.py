@@ -279,6 +279,15 @@ async def test_an_entry_in_a_long_list_of_bold_items_does_not_run_to_the_lists_e
     assert content.startswith("- **port7**") and "port100" not in content
 
 
+@pytest.mark.parametrize("read", [1, 5])
+async def test_pages_too_long_to_chunk_together_are_cut_with_a_note_that_says_where(product, web, read):
+    # Lines are what is costly to chunk, and blank ones keep this test quick.
+    web.on("pages", streamed(b"Tides." + b"\n" * 100_000 + b"The end.", "text/markdown"))
+    reply = await product.json("search_rag_context", query="tides", read=read)
+    assert ("The end." in str(reply["chunks"])) == (read == 1)
+    assert ("scrape with offset=" in notes(reply)) == (read == 5)
+
+
 @pytest.mark.real_time
 async def test_a_stored_value_is_split_only_past_the_item_limit_and_comes_back_whole(monkeypatch):
     noise = random.Random(0).randbytes(10 * PART_BYTES).hex()

@@ -145,6 +145,7 @@ THROUGH_TOOLS = {
     "twenty outlines": (5 * MB, _pages("scrape", urls=_urls(20), outline=True)),
     "a lookup of ten pages": (5 * MB, _pages("lookup", question=_QUESTION, read=10)),
     "chunks of five pages": (5 * MB, _pages("search_rag_context", query=_QUESTION, read=5)),
+    "chunks of five pages of headings": (5 * MB, _pages("search_rag_context", "# a\nb\n", query="b", read=5)),
     "REST: a whole page": (5 * MB, _page(_SECTION, _MARKDOWN)),
     "REST: a whole page without links": (5 * MB, _page(_SECTION, _MARKDOWN, inline_links=False)),
     "REST: a whole page as plain text": (5 * MB, _page(_SECTION, _MARKDOWN, include_markdown=False)),

@@ -1,23 +1,30 @@
 """`search_rag_context`: a search, and with `read` its top pages, as chunks for a vector store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from searchport.api.context import ToolContext
 from searchport.api.finding import find
+from searchport.api.limits import part_end
 from searchport.api.listing import Listing
 from searchport.api.quoting import read_top
 from searchport.api.requests.search import RagRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.search import Chunk, RagContext
+from searchport.api.scrape.room import fair_share
 from searchport.evidence.reading import PAGE_SECONDS, Reading
 from searchport.evidence.sources import page_source
 from searchport.passages.chunks import chunks
+from searchport.passages.narrowing import weight
 from searchport.passages.types import Source
 from searchport.providers.results import Result
 from searchport.search.paging import Window
 from searchport.util import urls
 from searchport.util.aio import gather
 from searchport.util.text import clip, word_count
+
+# The most that one call chunks, as `narrowing.weight` measures it: about 1.5 million words of English.
+_MOST_WEIGHT = 10_000_000
+_SHORTENING = 0.9
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,8 @@ async def search_rag_context(context: ToolContext, request: RagRequest) -> RagCo
     _show_real_links_first(listing, Window.of_page(request.page, request.num_results))
     readings = await read_top(context, listing, request.read, fresh=request.force_refresh)
 
-    read = await gather(_page_pieces(context, request, reading) for reading in readings)
+    share = fair_share([weight(each.page.document.markdown) for each in readings if each.page], _MOST_WEIGHT)
+    read = await gather(_page_pieces(context, request, reading, share) for reading in readings)
     page_pieces = {reading.url: pieces for reading, pieces in zip(readings, read, strict=True)}
     sources = listing.shown + (_answered_questions(listing) if request.include_paa else [])
     pieces = []
@@ -71,15 +79,25 @@ def _answered_questions(listing: Listing) -> list[Result]:
     ]
 
 
-async def _page_pieces(context: ToolContext, request: RagRequest, reading: Reading) -> list[_Piece]:
+async def _page_pieces(context: ToolContext, request: RagRequest, reading: Reading, share: int) -> list[_Piece]:
     if reading.page is None or reading.result is None:
         return []
-    source = page_source(reading.page)
+    source = _within(share, page_source(reading.page), context.notes)
     ranker = context.services.ranker
     passages, notes = await ranker.chunks(context.call, source, request.query, max_words=request.max_chunk_words)
     context.notes += notes
     ranks = _ranks([-passage.score for passage in passages])
     return [_Piece(reading.result, passage.text, rank + 1) for passage, rank in zip(passages, ranks, strict=True)]
+
+
+def _within(share: int, source: Source, notes: list[str]) -> Source:
+    """The source, or as much of its start as its share of the call's time and memory allows."""
+    text = source.markdown
+    while weight(text) > share:
+        text = text[: part_end(text, 0, int(len(text) * _SHORTENING))]
+    if len(text) < len(source.markdown):
+        notes.append(f"{source.url} is too long to chunk whole; scrape with offset={len(text)} gives the rest")
+    return replace(source, markdown=text)
 
 
 def _numbered(pieces: list[_Piece]) -> list[Chunk]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -52,6 +53,10 @@ def mark_running_head(blocks: list[Block], runs: list[Run]) -> None:
 
 def read_bookmarks(pdf: pypdfium2.PdfDocument) -> dict[int, list[Bookmark]]:
     """The entries of the file's outline, by the number of the page that each points to."""
+    # Reaching the last page makes PDFium index them all. Otherwise it walks the page tree for each bookmark.
+    with suppress(pypdfium2.PdfiumError):
+        pdf.get_page_size(len(pdf) - 1)
+
     bookmarks = defaultdict(list)
     for entry in islice(pdf.get_toc(), _MAX_BOOKMARKS):
         destination = entry.get_dest()
