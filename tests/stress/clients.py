@@ -8,7 +8,7 @@ from tests.stress.calls import Request
 from tests.support.events import api_event, lambda_context, rpc
 
 # Longer than a job that was caught by a hanging request needs to end, once nothing fails any more.
-_POLLS = 4
+_POLLING_SECONDS = 100
 
 
 class Client:
@@ -36,11 +36,12 @@ class Client:
 
     def polls(self):
         """Requests that follow every job to its end. Each must be sent before the next is taken."""
+        give_up_at = self._now() + _POLLING_SECONDS
         for job_id, first in list(self._calls.jobs.items()):
             arguments = {"job_id": job_id, "output_format": "json"}
-            for _ in range(_POLLS):
+            while True:
                 yield Request(first.number, first.caller, "get_job", arguments, first.tag)
-                if '"status":"working"' not in self._last:
+                if '"status":"working"' not in self._last or self._now() > give_up_at:
                     break
             self._findings.require('"status":"working"' not in self._last, "a job that stays working", self._last)
             self._findings.counts["jobs"] += 1
