@@ -188,3 +188,69 @@ TUNING = [
     ),
     Question("What is a daemon thread?", "library/threading.html", r"only daemon threads"),
 ]
+
+# Written once the ranking was finished, and before any of them was run.
+UNSEEN = [
+    Question("How do I get the number of days in a given month?", "library/calendar.html", r"monthrange"),
+    Question(
+        "Which function encodes bytes with the URL-safe Base64 alphabet?", "library/base64.html", r"urlsafe_b64encode"
+    ),
+    Question(
+        "How can I find files matching a wildcard pattern recursively?",
+        "library/glob.html",
+        r"recursive ?= ?True|recursive is true",
+    ),
+    Question(
+        "What is the name of the section that gives default values in an INI configuration file?",
+        "library/configparser.html",
+        r"DEFAULT",
+    ),
+    Question(
+        "How do I approximate a float by a fraction with a small denominator?",
+        "library/fractions.html",
+        r"limit_denominator",
+    ),
+    Question("What is the default port for IMAP over SSL?", "library/imaplib.html", r"993"),
+    Question("How do I open a URL in a new browser tab?", "library/webbrowser.html", r"open_new_tab"),
+    Question("Which mode opens a tar archive for writing with xz compression?", "library/tarfile.html", r"w[:|]xz"),
+    Question(
+        "How do I register a callback that runs when an object is garbage collected?",
+        "library/weakref.html",
+        r"finalize",
+    ),
+    Question(
+        "What is the default line width of the pretty printer?", "library/pprint.html", r"width ?= ?80|default 80"
+    ),
+    Question("How do I safely evaluate a string that contains a Python literal?", "library/ast.html", r"literal_eval"),
+    Question(
+        "How can I get the version of an installed distribution package?",
+        "library/importlib.metadata.html",
+        r"version\(\W*wheel",
+    ),
+    Question(
+        "How do I dump the traceback of all threads after a timeout?",
+        "library/faulthandler.html",
+        r"dump_traceback_later",
+    ),
+    Question(
+        "Which doctest option makes three dots match any substring of the output?", "library/doctest.html", r"ELLIPSIS"
+    ),
+    Question(
+        "How do I indent an XML element tree for pretty printing?",
+        "library/xml.etree.elementtree.html",
+        r"indent\(tree",
+    ),
+    Question("What is the default buffer limit of an asyncio StreamReader?", "library/asyncio-stream.html", r"64 KiB"),
+    Question("When does the else clause of a for loop run?", "tutorial/controlflow.html", r"(?i)exhaust|no break"),
+    Question(
+        "Which format unit of PyArg_ParseTuple converts a Python integer to Py_ssize_t?",
+        "c-api/arg.html",
+        r"\bn \(int\)",
+    ),
+    Question(
+        "Which Python version added the removeprefix and removesuffix string methods?",
+        "whatsnew/3.9.html",
+        r"removeprefix.*3\.9|3\.9.*removeprefix",
+    ),
+    Question("Is Python's sort guaranteed to be stable?", "howto/sorting.html", r"guaranteed to be stable"),
+]
