@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from searchport.call import OWNER, Call
-from searchport.errors import PageError, PageFailure
+from searchport.errors import PageError, PageFailure, SearchportError
 from searchport.pages.document import ReadOptions
 from tests.support.pdfs import pdf
 from tests.support.web import article, hang, html
@@ -156,6 +156,16 @@ async def test_a_paid_readers_markdown_loses_its_inline_images_and_lists_its_lin
     document = (await read()).document
     assert "AAAA" not in document.markdown
     assert document.link_labels == {"https://a.example/delta": "the delta"}
+
+
+async def test_a_call_that_runs_out_of_time_waiting_for_a_purchase_leaves_the_buyers_lease(read, web):
+    web.on(READER, RENDERED, delay=5)
+    buyer = asyncio.create_task(read(provider="serper"))
+    await asyncio.sleep(0.5)
+    with pytest.raises(SearchportError):
+        await read(provider="serper", seconds=1)
+    await asyncio.gather(buyer, read(provider="serper"))
+    assert sum(request.url.host == READER for request in web.requests) == 1
 
 
 async def test_a_reader_is_known_by_its_alias_and_barred_by_it(start, web):

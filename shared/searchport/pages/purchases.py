@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from searchport.call import Call
-from searchport.errors import NoAnswer, PageError, PageFailure, SearchportError, StoreError
+from searchport.errors import NoAnswer, OutOfTime, PageError, PageFailure, SearchportError, StoreError
 from searchport.pages.cache import Page, PageCache
 from searchport.store.codec import load
 from searchport.store.protocol import Store, digest
@@ -84,7 +84,10 @@ class Purchases:
             call.defer(self._store.put(PURCHASES_GROUP, order.name, failure, seconds))
 
     async def _wait_for_page_or_lease(self, call: Call, order: Order) -> Page | None:
-        """The page if another call has bought it, or None once it is this call's turn to buy it."""
+        """The page if another call has bought it, or None once it is this call's turn to buy it.
+
+        A call that runs out of time here holds no lease, and must not give up the one that the buyer holds.
+        """
         while call.remaining() > _POLL_SECONDS:
             item = await self._store.get(PURCHASES_GROUP, order.name)
             if item and item.value is None:
@@ -103,4 +106,4 @@ class Purchases:
             if await self._store.swap(PURCHASES_GROUP, order.name, None, call.remaining(), expect=version):
                 return None
             await asyncio.sleep(_POLL_SECONDS)
-        return None
+        raise OutOfTime("the call ran out of time before the page could be bought")

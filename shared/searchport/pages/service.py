@@ -94,7 +94,7 @@ class PageService:
         Without `pay`, no reader is used, and an error's `try_reader` says whether one might have helped.
 
         Raises `BadInput` for a bad URL or provider, and `PageError` for any failure of the page. A reader that is
-        named in `provider` may also fail with `NoAnswer` or `BudgetError`.
+        named in `provider` may also fail with `NoAnswer`, `BudgetError` or `OutOfTime`.
         """
         provider = canonical(provider)
         readers = self.readers.choose(provider)
