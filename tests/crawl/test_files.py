@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+import unicodedata
 from pathlib import Path
 from urllib.parse import quote
 
@@ -77,6 +78,13 @@ def test_a_file_that_is_not_ours_or_was_edited_is_left_alone(tmp_path):
     written = [folder.write(crawled(path, "New text.")) for path in ("/README", "/a")]
     assert {path: path.read_text() for path in before} == before
     assert all("New text." in path.read_text() for path in written)
+
+
+def test_no_two_names_differ_only_in_case_or_in_how_an_accent_is_encoded(tmp_path):
+    paths = ["/Map", "/map", "/API/x", "/api/x", "/caf%C3%A9", "/cafe%CC%81"]
+    files = {path: MarkdownFolder(tmp_path).write(crawled(path)) for path in paths}
+    assert len({unicodedata.normalize("NFC", str(file)).lower() for file in files.values()}) == len(paths)
+    assert {path: MarkdownFolder(tmp_path).write(crawled(path)) for path in reversed(paths)} == files
 
 
 def test_no_link_in_the_folder_is_followed(tmp_path):

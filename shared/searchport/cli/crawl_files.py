@@ -49,7 +49,7 @@ class MarkdownFolder:
             folder = _subfolder(folder, folder_name)
 
         candidates = (folder / f"{spelling}.md" for spelling in _alternatives(name, page.url))
-        path = next(each for each in candidates if not os.path.lexists(each) or _is_our_copy(each, page.url))
+        path = next(each for each in candidates if _is_our_copy(each, page.url) or _is_free(each))
         _write_whole(path, _file_text(page).encode())
         return path
 
@@ -125,9 +125,19 @@ def _alternatives(name: str, reason: str) -> Iterator[str]:
 def _subfolder(parent: Path, name: str) -> Path:
     """A real folder: a link could lead anywhere, and a file may have the name already."""
     candidates = (parent / spelling for spelling in _alternatives(name, name))
-    folder = next(each for each in candidates if not each.is_symlink() and (each.is_dir() or not each.exists()))
+    folder = next(each for each in candidates if (each.is_dir() and not each.is_symlink()) or _is_free(each))
     folder.mkdir(exist_ok=True)
     return folder
+
+
+def _is_free(path: Path) -> bool:
+    """Free on any file system that the folder may be copied to: some ignore case, and how an accent is encoded."""
+    taken = (_folded(each.name) for each in path.parent.iterdir())
+    return not os.path.lexists(path) and _folded(path.name) not in taken
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def _file_text(page: CrawledText) -> str:
