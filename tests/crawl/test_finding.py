@@ -111,6 +111,45 @@ async def test_a_page_reached_by_a_redirect_is_not_fetched_again_for_its_own_lin
     assert site.pages_asked == ["/", "/old", "/new"]
 
 
+async def test_escapes_in_a_query_and_a_folders_markdown_twin_are_spellings(start, web):
+    links = ["/x?q=a%2Fb", "/x?q=%61/b", "/e/", "/e/index.md", "/x?q=%E9", "/x?q=%E8"]
+    site = Site(web, {"/": page("Home", *links)}, lambda path: page(path))
+    await start().job("crawl", url=SITE)
+    assert site.pages_asked == ["/", "/x?q=a%2Fb", "/e/", "/x?q=%E9", "/x?q=%E8"]
+
+
+@pytest.mark.parametrize("elsewhere", ["/docs/", "/not-found"])
+async def test_looking_for_lists_fetches_nothing_twice(start, web, elsewhere):
+    pages = {
+        "/robots.txt": plain(""),
+        "/docs/": page("Docs", "/docs/llms.txt", "/docs/sitemap.xml"),
+        "/docs/llms.txt": moved("/llms.txt"),
+        "/llms.txt": plain("- [A](/docs/a)"),
+        "/docs/a": page("A"),
+        "/not-found": page("Not found"),
+    }
+    site = Site(web, pages, lambda path: moved(elsewhere))
+    job = await start().job("crawl", url=f"{SITE}/docs/")
+    assert (paths(job), job["notes"]) == (["/docs/", "/docs/a"], [])
+    assert len(site.asked) == len(set(site.asked))
+
+
+async def test_pages_that_all_pass_through_one_cookie_check_are_all_read(start, web):
+    def guarded(request):
+        if "cookie" in request.headers:
+            return page(request.url.path)
+        return httpx.Response(302, headers={"location": "/check", "set-cookie": f"back={request.url.path}"})
+
+    def check(request):
+        return moved(request.headers["cookie"].removeprefix("back="))
+
+    to_home = httpx.Response(302, headers={"location": "/", "set-cookie": "seen=1"})
+    pages = {"/": page("Home", "/a", "/b", "/old"), "/a": guarded, "/b": guarded, "/check": check, "/old": to_home}
+    site = Site(web, pages)
+    assert paths(await start().job("crawl", url=SITE)) == ["/", "/a", "/b"]
+    assert site.asked.count("/") == 1
+
+
 async def test_a_redirect_out_of_scope_is_not_followed_and_a_loop_ends(start, web):
     refresh = '<meta http-equiv="refresh" content="0; url=/elsewhere">'
     pages = {"/d/a": moved("/elsewhere"), "/d/b": moved("https://other.example/d/"), "/d/c": refresh}

@@ -28,6 +28,21 @@ async def test_robots_txt_is_obeyed_for_pages_lists_and_redirects(start, web):
 
 
 @pytest.mark.parametrize(
+    "rules",
+    [
+        "User-agent: search\nAllow: /\n\nUser-agent: *\nDisallow: /p1",
+        "User-agent: searchport-news\nAllow: /\n\nUser-agent: *\nDisallow: /p1",
+        "User-agent: *\rDisallow: /\rUSER-AGENT: SearchPort/2.0 # that one\rDisallow: /p1",
+        "User-agent: searchport\nDisallow: /x\n\nUser-agent: other\nUser-agent: searchport\nDisallow: /p1",
+    ],
+)
+async def test_a_group_is_ours_by_our_whole_name_with_or_without_a_version(start, web, rules):
+    site = Site(web, {"/robots.txt": plain(rules)}, numbered(3))
+    await start().job("crawl", url=SITE)
+    assert site.pages_asked == ["/", "/p2"]
+
+
+@pytest.mark.parametrize(
     "answer", [plain("", 500), plain("", 503), plain("", 429), hang, plain("User-agent: *\nDisallow: /")]
 )
 async def test_nothing_is_fetched_when_robots_txt_forbids_it_or_cannot_be_reached(start, web, answer):
@@ -60,6 +75,29 @@ async def test_nofollow_is_obeyed_on_a_link_in_a_page_and_in_a_header(start, web
     site = Site(web, pages)
     await start().job("crawl", url=SITE, question=question)
     assert sorted(site.pages_asked) == ["/", "/header", "/meta"]
+
+
+@pytest.mark.parametrize(
+    ("header", "is_followed"),
+    [
+        ("max-image-preview:large, NOFOLLOW", False),
+        ("unavailable_after: Friday, 25-Jun-30 15:00:00 GMT, nofollow", False),
+        ("otherbot: noindex, searchport: none", False),
+        ("noindex nofollow", False),
+        ("max-image-preview: none", True),
+        ("otherbot: noindex, nofollow", True),
+    ],
+)
+async def test_a_robots_header_is_read_rule_by_rule(start, web, header, is_followed):
+    site = Site(web, {"/": httpx.Response(200, html=page("Home", "/next"), headers={"x-robots-tag": header})})
+    await start().job("crawl", url=SITE)
+    assert ("/next" in site.asked) == is_followed
+
+
+async def test_an_example_of_a_link_in_code_is_not_followed_for_a_question(start, web):
+    site = Site(web, {"/": page("Home", text=f"Write a link as <code>[tides]({SITE}/example)</code> in your text.")})
+    await start().job("crawl", url=SITE, question="tides")
+    assert site.pages_asked == ["/"]
 
 
 @pytest.mark.parametrize("delay", [0.01, 2])
@@ -129,6 +167,29 @@ async def test_a_crawl_stops_when_the_site_shuts_it_out(start, web, answer, most
     job = await start().job("crawl", url=SITE)
     assert (job["status"], paths(job), job["result"]["more"]) == ("partial", ["/"], True)
     assert len(site.pages_asked) <= 1 + most
+
+
+@pytest.mark.parametrize("delay", [0.05, 3])
+@pytest.mark.parametrize("open_before", [0, 4, 8])
+@pytest.mark.parametrize("folder", ["/members/", "/"])
+async def test_a_closed_section_costs_only_its_own_pages(start, web, folder, open_before, delay):
+    closed = [folder + name for name in ("ann", "bob", "cy", "di", "ed")]
+    others = [f"/open{number}" for number in range(8)]
+    home = page("Home", *others[:open_before], *closed, *others[open_before:])
+    Site(web, {"/": home} | {path: page(path) for path in others} | dict.fromkeys(closed, html("", 403)), delay=delay)
+    job = await start().job("crawl", url=SITE)
+    assert (job["status"], paths(job), list(errors(job))) == ("completed", ["/", *others], closed)
+
+
+@pytest.mark.parametrize("answer", [html("", 403), html("", 503), hang])
+async def test_a_large_closed_section_is_left_until_last_and_then_given_up(start, web, answer):
+    closed = [f"/members/{number}/card" for number in range(100)]
+    others = [f"/open{number}" for number in range(8)]
+    home = page("Home", *closed[:50], *others, *closed[50:])
+    site = Site(web, {"/": home} | {path: page(path) for path in others} | dict.fromkeys(closed, answer))
+    job = await start().job("crawl", url=SITE, max_pages=200)
+    assert (job["status"], paths(job)) == ("partial", ["/", *others])
+    assert len(set(site.asked) & set(closed)) <= 20
 
 
 async def test_every_address_goes_through_the_guard(start, web):

@@ -1,6 +1,7 @@
 """Trying one address, and writing down what came of it."""
 
 import asyncio
+import re
 from dataclasses import replace
 
 from searchport.crawl.discovery import Found, LinkFinder
@@ -24,11 +25,12 @@ from searchport.util import urls
 MAX_TRIES = 3
 # Left to the step after its last page, for saving that page and giving back its leases.
 _SECONDS_TO_SAVE = 3.0
+_LIST_NAME = re.compile(r"site.?map|llms|\.(?:xml|txt|gz)\b", re.IGNORECASE)
 _NOT_STORED = "some pages could not be stored (the store failed, or the daily cap has no room for large ones)"
 
 
 class _AlreadyTaken(SearchportError):
-    """A redirect leads to a page that the crawl has read, or is reading."""
+    """A redirect leads to an address that the crawl has read, or is reading."""
 
 
 class Attempt:
@@ -87,15 +89,34 @@ class Attempt:
         scope = self._state.scope
         if scope is None:
             return
-        if not self._target.is_page:
-            if urls.host(url) not in (scope.host, urls.host(self._target.url)):
-                raise PageError(PageFailure.REFUSED, "it redirects to another host")
-            return
+        if self._target.is_page:
+            self._check_page_redirect(url, scope)
+        else:
+            self._check_list_redirect(url, scope)
+
+    def _check_page_redirect(self, url: str, scope: Scope) -> None:
         if not scope.covers(url):
             raise PageError(PageFailure.REFUSED, "it redirects out of the crawl's scope")
-        is_own_spelling = page_key(url) in map(page_key, self._hops)
-        if not is_own_spelling and not self._state.frontier.claim(url):
+        if self._is_own_spelling(url) or self._state.frontier.claim(url):
+            return
+        # Some sites send every visit through one address that checks a cookie, and then sends it back.
+        may_be_cookie_check = self._visit.has_cookies and not self._state.is_page(url)
+        if not may_be_cookie_check:
             raise _AlreadyTaken
+
+    def _check_list_redirect(self, url: str, scope: Scope) -> None:
+        if urls.host(url) not in (scope.host, urls.host(self._target.url)):
+            raise PageError(PageFailure.REFUSED, "it redirects to another host")
+        if self._is_own_spelling(url):
+            return
+        # Many sites redirect every unknown address to their front page, or to a page that says "not found".
+        if (self._target.guessed or self._state.is_page(url)) and not _LIST_NAME.search(url):
+            raise PageError(PageFailure.MISSING, "it redirects to a web page")
+        if self._state.is_list(url):
+            raise _AlreadyTaken
+
+    def _is_own_spelling(self, url: str) -> bool:
+        return page_key(url) in map(page_key, self._hops)
 
     async def _read_page(self) -> Entry:
         page = await self._recent_copy()

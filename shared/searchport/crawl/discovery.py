@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
 from searchport.crawl.journal import Link, Role, Target
 from searchport.crawl.plan import MAX_LISTED, MAX_LISTS
@@ -56,10 +56,12 @@ class LinkFinder:
     async def in_page(self, document: Document, depth: int) -> Found:
         """A page's links, navigation included, except those marked `nofollow`."""
         nofollow = set(document.nofollow)
-        listed = [Listed(url, document.link_labels.get(url, "")) for url in document.links]
+        listed = [Listed(url, document.link_labels.get(url, "")) for url in document.links if url not in nofollow]
         if self._topic.terms:
-            listed += _links_in_context(document.markdown)
-        return await self._in_scope([each for each in listed if each.url not in nofollow], depth)
+            # The text only adds to what is known of those links. It also has examples in code, which are no links.
+            followed = {_page_of(each.url) for each in listed}
+            listed += [each for each in _links_in_context(document.markdown) if _page_of(each.url) in followed]
+        return await self._in_scope(listed, depth)
 
     async def in_site_list(self, listed: list[Listed], role: Role) -> Found:
         """The pages of a sitemap or of llms.txt. Of too many, it takes the likeliest, or else the first."""
@@ -130,6 +132,11 @@ class LinkFinder:
         if "#" not in listed.url:
             label = clip(one_line(listed.label), _MAX_LABEL)
         return Link(url, depth, label, terms, nearby)
+
+
+def _page_of(link: str) -> str:
+    """A link without its fragment, and without the escapes that Markdown adds."""
+    return unquote(link.partition("#")[0])
 
 
 def _links_in_context(markdown: str) -> list[Listed]:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from searchport.crawl.journal import Link, Role, Target
 from searchport.crawl.scope import page_key
@@ -32,6 +33,7 @@ _CONTENTS = re.compile(r"(?:\w+ ){0,3}(?:contents|toc|site ?map|index)|all (?:pa
 _REWEIGH_GROWTH = 1.1
 
 _Mention = tuple[tuple[str, ...], tuple[str, ...]]
+_Priority = tuple[int, float, int, int]
 
 
 @dataclass(slots=True)
@@ -63,20 +65,21 @@ class Frontier:
         self._pages_with_term: Counter[str] = Counter()
         self._weights: dict[str, float] = {}
         self._counts_when_weighed = (0, 0)
+        self._avoided_folders: set[str] = set()
         # A page is pushed again when its priority rises. Its older entries are passed over once it is taken.
-        self._heap: list[tuple[tuple[float, int, int], str]] = []
+        self._heap: list[tuple[_Priority, str]] = []
 
     def __len__(self) -> int:
         """How many known pages are still to be read."""
         return self._waiting
 
-    @property
-    def known(self) -> int:
-        return len(self._known)
+    def knows(self, url: str) -> bool:
+        """Whether a link or a list has named the page."""
+        return page_key(url) in self._known
 
     def has_room_for(self, link: Link) -> bool:
         limit = _MAX_KNOWN_WITH_TERMS if link.terms else MAX_KNOWN
-        return len(self._known) < limit or page_key(link.url) in self._known
+        return len(self._known) < limit or self.knows(link.url)
 
     def add(self, link: Link) -> bool:
         """Takes note of a link, and says whether it told anything new."""
@@ -129,6 +132,18 @@ class Frontier:
             if self.claim(candidate.url):
                 return Target(candidate.url, Role.PAGE, candidate.depth)
 
+    def avoid(self, folder: str) -> None:
+        """Puts the pages under a path after all others."""
+        self._avoided_folders.add(folder.rstrip("/") + "/")
+        self._reweigh()
+
+    def take_from_elsewhere(self) -> Target:
+        """As `take`, but the page that was found last, since the links of one section stand together."""
+        waiting = (candidate for key, candidate in self._known.items() if key not in self._taken)
+        candidate = min(waiting, key=lambda each: (self._times_avoided(each), -each.order))
+        self.claim(candidate.url)
+        return Target(candidate.url, Role.PAGE, candidate.depth)
+
     def unread(self) -> list[Candidate]:
         """The pages that are still to be read, best first."""
         self._reweigh()
@@ -170,14 +185,20 @@ class Frontier:
         in_texts = math.log(1 + (1 + self._texts_read) / (1 + self._texts_with_term[term]))
         return in_links * in_texts
 
-    def _priority(self, candidate: Candidate) -> tuple[float, int, int]:
+    def _priority(self, candidate: Candidate) -> _Priority:
         """The least comes first."""
         score = 0.0
         if self._topic.terms:
             score += self._match(candidate.mentions)
             score += _ADDRESS_WEIGHT * self._weigh(candidate.address_terms)
             score += _worth_as_index(candidate) / max(1, candidate.depth) ** 2
-        return -score, candidate.depth, candidate.order
+        return self._times_avoided(candidate), -score, candidate.depth, candidate.order
+
+    def _times_avoided(self, candidate: Candidate) -> int:
+        if not self._avoided_folders:
+            return 0
+        path = urlsplit(candidate.url).path + "/"
+        return sum(path.startswith(folder) for folder in self._avoided_folders)
 
     def _match(self, mentions: list[_Mention]) -> float:
         """The share of the question that the best one link covers, with some credit for what the others add."""

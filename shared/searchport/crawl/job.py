@@ -28,7 +28,7 @@ _WRAP_UP_SECONDS = 3 * MINUTE
 _HOST = "host"
 _CUT_SHORT = "cut_short"
 _SHUT_OUT = {
-    Rebuff.REFUSAL: "the site is blocking the crawl",
+    Rebuff.REFUSAL: "the site is blocking the crawl, or all that is left is closed to it",
     Rebuff.SILENCE: "the site has stopped answering",
 }
 
@@ -72,7 +72,7 @@ class Crawl(Kind):
             with suppress(StoreError):
                 await uninterrupted(hosts.release())
 
-        if state.shut_out:
+        if state.shut_out and state.has_more:
             step.job.state[_CUT_SHORT] = _SHUT_OUT[state.shut_out]
         return Next("report", progress(state))
 

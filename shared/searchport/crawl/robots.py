@@ -1,5 +1,6 @@
 """A site's robots.txt, as RFC 9309 reads it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
@@ -15,6 +16,8 @@ from searchport.util.user_agent import PRODUCT
 
 # The RFC asks that at least this much be read.
 _MAX_BYTES = 500 * 1024
+# A line that opens a group for us. Owners often copy the version from their logs along with the name.
+_OUR_GROUP = re.compile(rf"(?<![^\r\n])[ \t]*+user[- ]?agent[ \t:]++{PRODUCT}(?![\w-])[^\r\n]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Robots:
     closed: str = ""
 
     def allows(self, url: str) -> bool:
-        return not self.closed and self._rules.can_fetch(as_served(url), PRODUCT)
+        return not self.closed and self._rules.can_fetch(as_served(url), self._agent)
 
     def require_allowed(self, url: str) -> None:
         if not self.allows(url):
@@ -34,7 +37,7 @@ class Robots:
 
     @property
     def crawl_delay(self) -> float:
-        return self._rules.crawl_delay(PRODUCT) or 0.0
+        return self._rules.crawl_delay(self._agent) or 0.0
 
     @property
     def sitemaps(self) -> list[str]:
@@ -42,7 +45,14 @@ class Robots:
 
     @cached_property
     def _rules(self) -> Protego:
-        return Protego.parse(self.text)
+        return Protego.parse(_OUR_GROUP.sub(f"User-agent: {PRODUCT}", self.text))
+
+    @cached_property
+    def _agent(self) -> str:
+        """Protego would take a group for `search` as ours, and then pass over the rules for everyone."""
+        if _OUR_GROUP.search(self.text):
+            return PRODUCT
+        return "*"
 
 
 async def fetch_robots(fetcher: Fetcher, origin: str, visit: Visit, timeout: float) -> Robots:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from searchport.crawl.plan import CrawlPlan
 from searchport.errors import BadInput
@@ -42,9 +42,10 @@ def page_key(url: str) -> str:
     twin of a page, at its address plus `.md`, that `llms.txt` lists.
     """
     parts = urlsplit(url)
-    path = _resolved(_SESSION_ID.sub("", parts.path)).removesuffix(".md")
-    query = _SESSION_ID.sub("", f"&{parts.query}").replace("+", "%20")
-    query = re.sub(r"%[0-9a-f]{2}", lambda escape: escape[0].upper(), query, flags=re.IGNORECASE)
+    path = _resolved(_SESSION_ID.sub("", parts.path)).removesuffix("/index.md").removesuffix(".md")
+    # Latin-1 keeps every byte, so queries in an encoding other than UTF-8 stay apart.
+    fields = parse_qsl(_SESSION_ID.sub("", f"&{parts.query}"), keep_blank_values=True, encoding="latin-1")
+    query = urlencode(fields)
     return urls.canonical(f"{parts.scheme}://{parts.netloc}{path}?{query}")
 
 

@@ -1,16 +1,20 @@
 """Where a crawl stands, as its journal's entries add up."""
 
-from collections import Counter, deque
+import posixpath
+from collections import deque
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from searchport.crawl.frontier import Frontier
 from searchport.crawl.journal import Entry, LoadSaved, Outcome, Rebuff, Role, Target, read_entries
 from searchport.crawl.plan import MAX_LISTED, MAX_LISTS, CrawlPlan
-from searchport.crawl.scope import Scope
+from searchport.crawl.scope import Scope, page_key
 from searchport.crawl.topic import Topic
 
 # So many pages in a row, and the site is taken to have shut the crawl out.
 _MAX_REBUFFS = {Rebuff.REFUSAL: 5, Rebuff.SILENCE: 10}
+# After this many, the crawl tries other parts of the site, since it may only have met one closed section.
+_REBUFFS_BEFORE_TURNING = 3
 
 
 class CrawlState:
@@ -28,9 +32,10 @@ class CrawlState:
         self.listed_by_sitemaps = 0
         self.links_outside = False
         self.links_dropped = False
-        # The kind of failure that stopped the crawl, if one has.
-        self.shut_out: Rebuff | None = None
-        self._rebuffs: Counter[Rebuff] = Counter()
+        # The pages that have been rebuffed since the last that was not, by address.
+        self._rebuffs: dict[str, Rebuff] = {}
+        # The keys of the addresses at which pages have ended, after their redirects.
+        self._ended_at: set[str] = set()
         self._wordings: set[str] = set()
         self._lists: deque[Target] = deque()
         self._lists_seen: set[str] = set()
@@ -65,6 +70,22 @@ class CrawlState:
     def lists_left(self) -> bool:
         return any(not target.guessed for target in self._lists)
 
+    @property
+    def shut_out(self) -> Rebuff | None:
+        """The kind of failure that has stopped the crawl, if one has. A page that is in flight may yet disprove it."""
+        rebuffs = list(self._rebuffs.values())
+        for kind, most in _MAX_REBUFFS.items():
+            if rebuffs.count(kind) >= most:
+                return kind
+        return None
+
+    def is_page(self, url: str) -> bool:
+        """Whether the address is known to be a page's, and not only one that a redirect leads through."""
+        return self.frontier.knows(url) or page_key(url) in self._ended_at
+
+    def is_list(self, url: str) -> bool:
+        return url in self._lists_seen
+
     def is_repeat(self, wording: str) -> bool:
         return wording in self._wordings
 
@@ -83,6 +104,8 @@ class CrawlState:
             target = self._start
         elif self._wants_list():
             target = self._lists[0]
+        elif self._wants_page() and len(self._rebuffs) >= _REBUFFS_BEFORE_TURNING:
+            target = self.frontier.take_from_elsewhere()
         elif self._wants_page():
             target = self.frontier.take()
         else:
@@ -96,6 +119,8 @@ class CrawlState:
         self.notes.update(dict.fromkeys(entry.notes))
         self.links_outside = self.links_outside or entry.links_outside
         self.links_dropped = self.links_dropped or entry.links_dropped
+        for url in entry.hops:
+            self.frontier.claim(url)
         self._queue_lists(entry.lists)
         if entry.outcome is Outcome.POSTPONED:
             self._queue_retry(entry)
@@ -143,6 +168,8 @@ class CrawlState:
                 return
             self._lists_seen.add(target.url)
             self._lists.append(target)
+            # A link to it, as in a page's footer, must not fetch it again.
+            self.frontier.claim(target.url)
 
     def _queue_retry(self, entry: Entry) -> None:
         retry = replace(entry.target, url=entry.url, earlier_tries=entry.target.earlier_tries + 1)
@@ -154,8 +181,7 @@ class CrawlState:
             self._lists.append(retry)
 
     def _record_page(self, entry: Entry) -> None:
-        for url in entry.hops:
-            self.frontier.claim(url)
+        self._ended_at.add(page_key(entry.url))
         self._count_rebuff(entry)
         if entry.target.role is Role.START and entry.outcome is not Outcome.POSTPONED:
             self.scope = Scope.of(self.plan, entry.url, entry.folder)
@@ -172,6 +198,7 @@ class CrawlState:
         if entry.rebuff is None:
             self._rebuffs.clear()
         elif not entry.target.earlier_tries:
-            self._rebuffs[entry.rebuff] += 1
-            if self._rebuffs[entry.rebuff] >= _MAX_REBUFFS[entry.rebuff]:
-                self.shut_out = entry.rebuff
+            self._rebuffs[entry.target.url] = entry.rebuff
+            if len(self._rebuffs) == _REBUFFS_BEFORE_TURNING:
+                section = posixpath.commonpath([urlsplit(url).path for url in self._rebuffs])
+                self.frontier.avoid(section)

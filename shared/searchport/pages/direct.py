@@ -1,7 +1,6 @@
 """Reading a page directly, which is free: fetch it, parse it, and go on to wherever it sends its visitors."""
 
 import asyncio
-import re
 from dataclasses import dataclass, replace
 
 from searchport.errors import PageError, PageFailure
@@ -10,6 +9,7 @@ from searchport.pages.document import Document, ReadOptions
 from searchport.pages.failures import contained
 from searchport.pages.fetch.client import Fetched, Fetcher, timed_out
 from searchport.pages.fetch.github import raw_file_url
+from searchport.pages.fetch.robots_tag import says_nofollow
 from searchport.pages.fetch.visit import Visit
 from searchport.pages.sandbox.pool import read_document, warm_up
 from searchport.util import urls
@@ -20,7 +20,6 @@ MAX_FETCH_SECONDS = 22.0
 # A parse stops this long before the deadline, so that the pages of a long PDF that it has read can still be returned.
 _SECONDS_AFTER_PARSE = 0.3
 _GOTO_UNRESOLVED = "blocked: Google has not released this link, and only Serper (SERPER_API_KEY) resolves it"
-_NOFOLLOW_HEADER = re.compile(r"(?:searchport\s*:)?[^:]*\b(?:nofollow|none)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -49,7 +48,7 @@ class DirectRead:
                     break
                 self.visit.keep_cookies(fetched.url, fetched.headers)
                 url = self.visit.redirect(fetched.url, document.redirect)
-            if any(map(_NOFOLLOW_HEADER.match, fetched.headers.get_list("x-robots-tag"))):
+            if any(map(says_nofollow, fetched.headers.get_list("x-robots-tag"))):
                 document = replace(document, nofollow=document.links)
             return Page.of(
                 fetched.url, document, DIRECT, self.clock(), shareable=self.visit.shareable, options=self.options

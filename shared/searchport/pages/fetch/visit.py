@@ -69,6 +69,10 @@ class Visit:
     def may_try_reader(self) -> bool:
         return self.shareable and self.sent
 
+    @property
+    def has_cookies(self) -> bool:
+        return bool(self._cookies)
+
     def headers(self, hop: Hop) -> dict[str, str]:
         """The headers that are particular to this visit. A login goes only to the origin whose URL held it."""
         headers = {"Host": hop.authority}
