@@ -165,6 +165,13 @@ async def test_a_table_of_contents_ranks_below_the_text():
     )
 
 
+async def test_left_over_room_is_not_filled_with_stubs():
+    markdown = "Otters eat fish.\n\n# One\n\nAnd:\n\n```\nrun()\n```\n\n# Two\n\nSee also"
+    text = await filled([page(0, markdown)], "otters")
+    assert "And:" not in text
+    assert "See also" not in text
+
+
 async def test_a_budget_too_small_for_any_unit_gets_the_start_of_the_best():
     text = await filled([page(0, "Otters " + "swim and " * 50 + "rest.")], "otters", max_tokens=40)
     assert "Otters swim and" in text

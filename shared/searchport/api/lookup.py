@@ -24,6 +24,8 @@ from searchport.util.untrusted import framed
 # The results of each search that may be quoted, if only from their snippets.
 _RESULTS = 10
 _FRAME_TOKENS = estimate_tokens(framed(""))
+# Kept free, since the estimate of a short reply with long addresses can be too low by more than the tenth allowed.
+_MARGIN_TOKENS = 4
 # Notes may take this much of the budget from the passages. The text form shortens them to fit.
 _NOTES_SHARE = 0.25
 _CAUSE_CHARS = 160
@@ -54,7 +56,7 @@ async def lookup(context: ToolContext, request: LookupRequest) -> LookupResult:
     notes = tidy_notes(context.notes, _failure_notes(named, searched), _search_notes(searched), reading_notes(readings))
 
     room_for_notes = min(note_tokens(notes), int(request.max_tokens * _NOTES_SHARE))
-    budget = request.max_tokens - _FRAME_TOKENS - room_for_notes
+    budget = request.max_tokens - _FRAME_TOKENS - _MARGIN_TOKENS - room_for_notes
     quotes = await context.services.ranker.fill(context.call, sources, _questions(request), max_tokens=budget)
     if not quotes.sources and not quotes.notes:
         has_text = any(source.markdown or source.loose for source in sources)

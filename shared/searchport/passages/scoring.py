@@ -8,7 +8,7 @@ from searchport.passages.answer_kinds import AnswerKind
 from searchport.passages.bm25 import WordMatch
 from searchport.passages.entries import entry_match
 from searchport.passages.pool import Pool, Scores
-from searchport.passages.terms import Question
+from searchport.passages.terms import Question, terms_of
 
 # What each signal adds to a unit's score, which is roughly the logarithm of its odds of holding the answer. Most of
 # these come from a logistic fit to the tuning half of the evidence benchmark.
@@ -37,6 +37,7 @@ WEIGHTS = {
 _SHORTLIST = 300
 # Past this many units, a place further down a page is no less likely.
 _DEEPEST = 100
+_STUB_WORDS = 3
 _SNIPPET_CHARS = 320
 _STRETCH_CHARS = 10
 # The most relevant units, among which a name, date or number that recurs is likelier to be the answer.
@@ -80,6 +81,7 @@ class Signals:
         self._relevance = {position: score / best for position, score in relevance.items()}
         self._most_relevant = nlargest(_SHORTLIST, relevance, key=relevance.__getitem__)
         self._kind = AnswerKind.of(question.text)
+        self._is_about_code = any("_" in symbol or symbol.startswith("-") for symbol in question.symbols)
         self._voters = self._most_relevant[:_VOTERS]
         self._votes: dict[str, float] = defaultdict(float)
         for position in self._voters:
@@ -96,7 +98,7 @@ class Signals:
         others = [position for position, text in enumerate(pool.texts) if text.source in relevant_sources]
         positions.update(nsmallest(_SHORTLIST, others, key=lambda position: pool.units[position].number))
         positions.update(position for position, text in enumerate(pool.texts) if text.is_featured)
-        return sorted(positions | self._entries.keys())
+        return sorted(position for position in positions | self._entries.keys() if not self._is_stub(position))
 
     def of(self, position: int) -> dict[str, float]:
         unit = self._pool.units[position]
@@ -109,6 +111,14 @@ class Signals:
             "entry": self._entries.get(position, 0.0),
             "links": _link_share(unit.links, unit.words) ** 2,
         }
+
+    def _is_stub(self, position: int) -> bool:
+        """Whether a unit only introduces something, as "See also" does, and has none of the question's words."""
+        unit = self._pool.units[position]
+        if unit.words > _STUB_WORDS or self._pool.texts[position].is_loose:
+            return False
+        introduces = unit.text.endswith((":", "：")) or unit.text in unit.defines.split("\n")
+        return introduces and set(self._question.terms).isdisjoint(terms_of(unit.text))
 
     def _of_words(self, position: int) -> dict[str, float]:
         relevance = self._relevance
@@ -140,6 +150,9 @@ class Signals:
         return signals
 
     def _of_answers(self, position: int) -> dict[str, float]:
+        if self._is_about_code and not self._kind.is_asked_for:
+            # Names are only a guess at what is wanted, and a poor one in a manual.
+            return {}
         candidates = self._kind.candidates(self._pool.units[position].text)
         if not candidates:
             return {}
