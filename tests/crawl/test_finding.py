@@ -266,6 +266,13 @@ async def test_a_sitemap_that_unzips_without_end_or_indexes_without_end_is_bound
     assert "more sitemaps" in notes(job) and "too large" in notes(job)
 
 
+async def test_an_llms_txt_with_too_many_brackets_is_read_in_part_and_says_so(start, web, monkeypatch):
+    monkeypatch.setattr("searchport.crawl.site_lists.MAX_LLMS_BRACKETS", 2)
+    Site(web, {"/": page("Home"), "/llms.txt": plain("- [A](/a)\n- [B](/b)\n- [C](/c)")})
+    job = await start().job("crawl", url=SITE, list_only=True, max_pages=1)
+    assert (paths(job), job["result"]["more"]) == (["/", "/a", "/b"], True) and "only its start" in notes(job)
+
+
 async def test_a_question_leads_to_the_likeliest_page_and_gets_its_passages(start, web):
     others = [(f"/n{number}", f"Harbour news {number}") for number in range(40)]
     answer = "A neap tide comes seven days after a spring tide."

@@ -115,6 +115,17 @@ async def test_all_crawls_together_send_five_a_second_and_four_at_once_and_take_
     assert len(site.pages_asked) == len(set(site.pages_asked))
 
 
+async def test_a_crawl_delay_and_a_pause_hold_for_all_crawls_together(start, web):
+    def site_of(path):
+        return None if "." in path else page(path, *(f"/{path[1]}/{number}" for number in range(6)))
+
+    throttled = [plain("", 429, **{"retry-after": "90"}), page("Later")]
+    site = Site(web, {"/robots.txt": plain("User-agent: *\nCrawl-delay: 3"), "/a/3": throttled}, site_of)
+    jobs = await asyncio.gather(*(start().job("crawl", url=f"{SITE}/{name}/") for name in "abc"))
+    assert [len(paths(job)) for job in jobs] == [7] * 3
+    assert min(gaps(site)) >= 3 - 1e-6 and gaps(site)[site.asked.index("/a/3")] >= 90
+
+
 @pytest.mark.parametrize("delay", [2, 30, 200])
 async def test_crawl_delay_is_kept_between_all_requests_redirects_too(start, web, delay):
     robots = plain(f"User-agent: *\nCrawl-delay: {delay}")

@@ -77,6 +77,18 @@ async def test_a_page_that_has_changed_or_expired_in_the_cache_is_missing(start,
     assert await all_texts(product, job["job_id"]) == ({}, [f"{SITE}/", f"{SITE}/p1"])
 
 
+async def test_every_page_of_the_longest_crawl_can_still_be_saved_ten_minutes_after_it(start, web):
+    site = Site(web, {"/robots.txt": plain("User-agent: *\nCrawl-delay: 60")}, numbered(100))
+    product = start()
+    await product.text("scrape", url=SITE)
+    await asyncio.sleep(500)
+    job = await product.job("crawl", url=SITE, max_pages=100)
+    await asyncio.sleep(600)
+    contents, missing = await all_texts(product, job["job_id"])
+    assert "30 minutes" in job["progress"] and site.asked.count("/") == 1
+    assert (len(contents), missing) == (len(paths(job)), [])
+
+
 async def test_a_page_that_cannot_be_stored_is_noted(start, web, monkeypatch):
     async def no_room(self, call, size):
         return False

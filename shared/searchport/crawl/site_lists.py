@@ -17,6 +17,8 @@ MAX_SITEMAP_BYTES = 20_000_000
 # The protocol's own limit.
 MAX_SITEMAP_ENTRIES = 50_000
 MAX_LLMS_BYTES = 1_000_000
+# A link needs one opening bracket, and each is slow to parse.
+MAX_LLMS_BRACKETS = 30_000
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
@@ -70,8 +72,12 @@ def parse_sitemap(fetched: Fetched) -> SiteList:
 def parse_llms_txt(fetched: Fetched) -> SiteList:
     """Markdown whose links are the site's pages, each followed by what it is about."""
     _refuse_web_page(fetched.body)
+    pieces = fetched.body.decode("utf-8-sig", errors="replace").split("[")
+    text = "[".join(pieces[: MAX_LLMS_BRACKETS + 1])
+    truncated = fetched.truncated or len(pieces) > MAX_LLMS_BRACKETS + 1
+
     pages = []
-    for block in MarkdownIt().parse(fetched.body.decode("utf-8-sig", errors="replace")):
+    for block in MarkdownIt().parse(text):
         links: list[tuple[str, list[str], list[str]]] = []
         words: list[str] = []
         for token in block.children or ():
@@ -84,7 +90,7 @@ def parse_llms_txt(fetched: Fetched) -> SiteList:
                 words.append(token.content)
         for href, label, description in links:
             pages.append(Listed(_absolute(href, fetched.url), "".join(label), "".join(description)))
-    return SiteList(pages=pages, truncated=fetched.truncated)
+    return SiteList(pages=pages, truncated=truncated)
 
 
 def _refuse_web_page(body: bytes) -> None:
