@@ -119,6 +119,10 @@ def test_a_term_stays_with_every_part_of_its_definition(entry, max_words):
         assert terms == set(re.findall(r"thing(\d+)", text))
 
 
+def test_a_definition_inside_a_quotation_starts_with_its_words():
+    assert texts("> - **cancel()**\n>\n>   Stops the call.") == ["> - **cancel()**\n>   Stops the call."]
+
+
 def test_link_targets_are_dropped_but_not_from_code():
     page = 'See [the [old] guide](https://b.example/a_(b) "Title"), [![logo](x.png)](y) and `a[0](x)`.'
     assert texts(page) == ["See the [old] guide, logo and `a[0](x)`."]

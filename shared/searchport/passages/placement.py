@@ -16,6 +16,8 @@ _MOST_SYNONYMS = 24
 
 # A definition list is written as a list whose items are the terms in bold, with each definition indented below.
 _TERM_LINE = re.compile(r"^[ >]*+- \*\*.{1,1000}\*\*[ ]*+$", re.MULTILINE)
+# Inside a quotation, a blank line still has its mark.
+_QUOTED_BLANK_LINES = re.compile(r"(?:\n[ >]*+$)*+", re.MULTILINE)
 _INDENT = re.compile(r"[ \t>]*")
 # A flag, a name in code, a dotted or underscored name, or a signature.
 _CODE_NAME = re.compile(r"\s*(?:--?[^\s-]|`|(?:[a-z]+ )?[A-Za-z]\w*(?:[._]\w+)+(?:\(|\W*$)|(?:[a-z]+ )?\w+\()")
@@ -78,7 +80,7 @@ def _split_at_terms(block: Block) -> Iterator[Block]:
             if found.start() > start:
                 yield Block("prose", block.offset + start, block.text[start : found.start() - 1])
             yield Block("prose", block.offset + found.start(), found[0])
-            start = found.end() + 1
+            start = next(_QUOTED_BLANK_LINES.finditer(block.text, found.end())).end() + 1
     if not start:
         yield block
     elif start < len(block.text):
