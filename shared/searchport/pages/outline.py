@@ -47,7 +47,7 @@ class Outline:
     @cached_property
     def sections(self) -> list[Place]:
         """The first `MAX_SECTIONS` headings in page order. A section ends at the next heading that is no deeper."""
-        found = list(islice(headings(self._text), MAX_SECTIONS))
+        found = headings(self._text, MAX_SECTIONS)
         ends = [len(self._text)] * len(found)
         unclosed: list[int] = []
         for index, heading in enumerate(found):
@@ -58,7 +58,7 @@ class Outline:
 
     @cached_property
     def has_sections(self) -> bool:
-        return any(headings(self._text))
+        return bool(headings(self._text, 1))
 
     def anchor_of(self, place: Place) -> str | None:
         return self._anchors_by_offset.get(place.start)
