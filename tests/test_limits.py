@@ -262,9 +262,12 @@ async def test_an_outline_knows_50000_headings_and_says_when_there_may_be_more(p
 
 
 @pytest.mark.parametrize(("page", "wanted"), [("a", "a" * 499 + "b"), ("*", "* b")], ids=["letters", "marks"])
-async def test_a_string_that_a_page_nearly_has_everywhere_is_refused_with_the_remedy(product, web, page, wanted):
-    web.on("pages", streamed((page * 2 * MB).encode()))
-    assert "give a more distinctive part" in await product.error("scrape", url=URL, find=[wanted])
+async def test_a_string_that_a_page_nearly_has_everywhere_costs_only_its_own_matches(product, web, page, wanted):
+    web.on("pages", streamed(f"{page * 2 * MB}\n\nTides rise.".encode()))
+    reply = await product.json("scrape", url=URL, find=[wanted, "tides"])
+    assert "find gave up" in notes(reply)
+    assert [(match["find"], match["passages"][0]["text"]) for match in reply["matches"]] == [("tides", "Tides rise.")]
+    assert "find gave up" in await product.text("scrape", url=URL, find=[wanted])
 
 
 async def test_a_repetitive_string_is_found_where_it_stands(product, web):

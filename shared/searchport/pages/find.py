@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from searchport.errors import BadInput
 from searchport.pages.document import Document
 from searchport.pages.outline import Outline, Place, defines, is_whole
-from searchport.util.text import clip
 
 # Stands in for a link's target, so that the target is skipped and every offset stays as it is.
 _BLANK = "\0"
@@ -28,6 +26,10 @@ _CONTEXT_CHARS = 140
 _FOLLOWING_CHARS = 700
 _LONGEST_TITLE_LINE = 1000
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]")
+
+
+class TooRepetitive(Exception):
+    """The page nearly has the string in so many places that the search was given up."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,6 @@ class _Search:
     """
 
     def __init__(self, wanted: str, *, any_spacing: bool) -> None:
-        self._wanted = wanted
         pieces = _pieces(wanted, any_spacing=any_spacing)
         self._pattern = re.compile("".join(pieces), re.IGNORECASE)
         # From each mark in a run of them, a second piece would skip over all the rest of the run.
@@ -62,7 +63,7 @@ class _Search:
         self._opening = re.compile("".join(opening), re.IGNORECASE)
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
-        """As `finditer` gives them. Raises `BadInput` if the text nearly has the string in too many places."""
+        """As `finditer` gives them. Raises `TooRepetitive`."""
         if self._opening == self._pattern:
             return self._pattern.finditer(text)
         return self._tried_one_by_one(text)
@@ -79,8 +80,7 @@ class _Search:
             position = opening.start() + 1
             wasted += time.thread_time() - started
             if wasted > _FALSE_START_SECONDS:
-                shown = clip(self._wanted, 40)
-                raise BadInput(f"find: the page repeats the start of {shown!r} too often; give a more distinctive part")
+                raise TooRepetitive
 
 
 class Finder:
@@ -91,7 +91,7 @@ class Finder:
         self._trimmed = document.trimmed
 
     def find(self, wanted: str, most: int) -> Findings:
-        """The matches for the strictest reading of the string that has any. Raises `BadInput` as `_Search` does."""
+        """The matches for the strictest reading of the string that has any. Raises `TooRepetitive`."""
         wanted = unicodedata.normalize("NFC", wanted)
         strict = _Search(wanted, any_spacing=False)
         attempts = [

@@ -149,3 +149,19 @@ def test_a_damaged_file_gives_text_or_a_page_error(body, place, noise):
     place %= len(body)
     with suppress(PageError):
         assert read(body[:place] + noise + body[place + len(noise) :]).markdown.strip()
+
+
+def test_comments_are_listed_at_the_end_and_a_thread_is_given_once():
+    parts = {
+        "word/comments.xml": "<comments><comment><p><t>Check</t></p><p><t>th</t><t>is</t></p></comment></comments>",
+        "xl/comments1.xml": (
+            '<comments><comment ref="B2"><text><r><t>Without tax</t></r></text></comment>'
+            '<comment ref="C3"><text><t>[Threaded comment] Too low?</t></text></comment></comments>'
+        ),
+        "xl/threadedComments/t1.xml": '<a><threadedComment ref="C3"><text>Too low?</text></threadedComment></a>',
+        "ppt/comments/comment1.xml": "<cmLst><cm><text>Old figures</text></cm></cmLst>",
+        "ppt/comments/comment2.xml": "<cmLst><cm>",
+    }
+    listed = "- Check this\n- B2: Without tax\n- C3: Too low?\n- Old figures"
+    page = read(docx(word_run("Tides rise."), parts=parts))
+    assert page.markdown == f"Tides rise.\n\n## Comments\n\n{listed}"

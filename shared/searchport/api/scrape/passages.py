@@ -10,7 +10,7 @@ from searchport.api.results.pages import Answer, Match, PageResult
 from searchport.api.scrape.opened import OpenedPage, computed
 from searchport.api.scrape.room import largest_fitting, rough_text
 from searchport.evidence.sources import page_source
-from searchport.pages.find import Excerpt, Finder
+from searchport.pages.find import Excerpt, Finder, TooRepetitive
 from searchport.passages.chunks import passage_at
 from searchport.passages.tokens import estimate_tokens
 from searchport.passages.types import Passage, Source
@@ -41,7 +41,8 @@ async def with_passages(
     placed: list[_Placed] = []
     results = list(results)
     for number, (opened, source) in enumerate(zip(pages, sources, strict=True)):
-        fields, found = await computed([opened], partial(_look_through, request, opened, source, number))
+        fields, found, notes = await computed([opened], partial(_look_through, request, opened, source, number))
+        fields["notes"] = tidy_notes(results[number].notes, notes)
         results[number] = results[number].model_copy(update=fields)
         placed += found
     if request.questions:
@@ -60,11 +61,12 @@ async def with_passages(
 
 def _look_through(
     request: ScrapeRequest, opened: OpenedPage, source: Source, number: int
-) -> tuple[dict[str, list[Answer] | list[Match]], list[_Placed]]:
-    """A page's answers and matches, still without their passages, and the passages for its matches."""
+) -> tuple[dict[str, object], list[_Placed], list[str]]:
+    """A page's answers and matches, still without their passages; the passages for its matches; and notes."""
     document = opened.page.document
-    fields: dict[str, list[Answer] | list[Match]] = {}
+    fields: dict[str, object] = {}
     placed = []
+    notes: list[str] = []
     if request.questions:
         # It compiles many patterns, which a plain search should not wait for.
         from searchport.citations.verify.page import not_on_page
@@ -77,14 +79,19 @@ def _look_through(
         ]
     if request.find:
         finder = Finder(document, opened.outline)
-        matches = []
-        for index, wanted in enumerate(request.find):
-            findings = finder.find(wanted, request.max_passages)
+        matches: list[Match] = []
+        for wanted in request.find:
+            try:
+                findings = finder.find(wanted, request.max_passages)
+            except TooRepetitive:
+                notes.append(f"find gave up on {clip(wanted, 40)!r}, whose start the page repeats; give another part")
+                continue
+            index = len(matches)
             matches.append(Match(find=clip(wanted, ECHO_CHARS), count=findings.count, passages=[]))
             for rank, excerpt in enumerate(findings.excerpts):
                 placed.append(_Placed(number, "matches", index, rank, _excerpt_passage(opened, source, excerpt)))
         fields["matches"] = matches
-    return fields, placed
+    return fields, placed, notes
 
 
 def _excerpt_passage(opened: OpenedPage, source: Source, excerpt: Excerpt) -> Passage:
