@@ -57,6 +57,9 @@ def is_feed(source: Source) -> bool:
 
 
 def is_html(source: Source) -> bool:
+    # GitHub serves a repository's HTML files as their source, which is what its page for the file shows.
+    if source.url.startswith("https://raw.githubusercontent.com/"):
+        return False
     if source.media_type in _HTML_TYPES:
         return b"<" in source.body and not is_json(source)
     if _HTML_DOCUMENT.match(source.start):
