@@ -29,7 +29,7 @@ _MAX_NEARBY_CHARS = 400
 # An index links to each page many times over, and each address is judged once.
 _ADDRESSES_REMEMBERED = 1024
 # Other work gets the event loop after this many links. Against a very long robots.txt, each takes milliseconds.
-_LINKS_AT_A_TIME = 25
+_LINKS_AT_A_TIME = 10
 # A site's author chose the pages in llms.txt. A sitemap has them all, so it comes after what links lead to directly.
 _DEPTH_IN_LIST = {Role.LLMS_TXT: 1, Role.SITEMAP: 3}
 
