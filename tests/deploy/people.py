@@ -76,7 +76,7 @@ class Api:
         url = httpx.URL(self._origin + path, query=query.encode() or None)
         headers = {"host": self._host} | (headers or {})
         response = httpx.request(method, url, headers=headers, timeout=180, trust_env=False, **content)
-        return Reply(response.status_code, response.headers, response.text)
+        return Reply(response.status_code, response.headers, response.text, response.headers.get_list("set-cookie"))
 
     def get(self, path, **request):
         return self.send(method="GET", path=path, **request)
