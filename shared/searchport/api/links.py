@@ -33,9 +33,10 @@ async def start_resolving(
     request = {"links": links, "search_id": None, "max_wait": max_wait, "as_json": as_json}
     if search is None:
         return await services.jobs.start(context.call, "resolve", request, links)
-    # The job's result is this search, so it must last as long as the job.
+    job = await services.jobs.start(context.call, "resolve", request | {"search_id": search.id}, search.id)
+    # The job's result is this search, so it must last as long. A job that a cap refused has cost no such write.
     await services.searches.keep(search, KEEP_SECONDS)
-    return await services.jobs.start(context.call, "resolve", request | {"search_id": search.id}, search.id)
+    return job
 
 
 async def resolved_links(context: ToolContext, job: Job, offset: int) -> SearchPage | ResolvedLinks:
