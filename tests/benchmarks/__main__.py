@@ -1,55 +1,45 @@
-"""python -m tests.benchmarks [SECTION...]
+"""python -m tests.benchmarks [--write] [SECTION...]
 
-Prints Markdown tables of figures beside their targets, and exits with 1 if one is missed. Needs Linux. Everything
-measured talks only to loopback; the peers and the token counter are first installed with npm and uv.
+Prints Markdown tables of figures beside their targets, and exits with 1 if one is missed or cannot be measured.
+`--write` also puts the figures into docs/performance.md and draws docs/answers.svg.
+
+Needs Linux. Everything measured talks only to loopback. The peers, their models and the token counter are first
+installed with npm and uv.
 """
 
+import argparse
 import os
-import platform
 import sys
-import time
-import traceback
-from importlib import import_module
 
-import pytest
-
+from tests.benchmarks import manual
 from tests.benchmarks.rig import NO_AWS
+from tests.benchmarks.sections import COUNTED, TIMED, outcomes
 from tests.benchmarks.stand_ins import sample
 
-SECTIONS = ("tokens", "interfaces", "start", "warm", "resilience", "extraction", "passages", "peers")
 
-
-def run(measure):
-    """Prints one table, and gives what it missed."""
-    try:
-        table = measure()
-    except pytest.skip.Exception as reason:
-        print(f"Skipped {measure.__name__}: {reason}.\n", flush=True)
-        return []
-    except (Exception, SystemExit):
-        traceback.print_exc()
-        return [f"{measure.__module__}.{measure.__name__} could not be measured"]
-    print(table, flush=True)
-    return table.missed
-
-
-def main(sections):
-    if not set(sections) <= set(SECTIONS):
-        sys.exit(f"{__doc__}\nSections: {', '.join(SECTIONS)}")
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(COUNTED + TIMED))
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(COUNTED + TIMED):
+        parser.error(f"no section is named {', '.join(sorted(unknown))}; there are {', '.join(COUNTED + TIMED)}")
     os.environ.update(NO_AWS)
     os.environ.pop("AWS_PROFILE", None)
-    print(f"Python {platform.python_version()} on {os.cpu_count()} {platform.machine()} cores.", end=" ")
-    print(f"Load average at the start: {os.getloadavg()[0]:.1f}.", "" if sample() else "Search results are made up.")
+
+    machine = manual.machine()
+    print(machine, "" if sample() else "Search results are made up.")
     missed = []
-    for name in sections or SECTIONS:
-        print(f"\n## {name}\n", flush=True)
-        began, module = time.monotonic(), import_module(f"tests.benchmarks.{name}")
-        for measure in module.TABLES:
-            missed += run(measure)
-        print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
-    print("".join(f"\n- MISSED: {each}" for each in missed))
+    skipped = []
+    for section, outcome in outcomes(options.sections or COUNTED + TIMED):
+        print(f"\n## {section}\n", *outcome.tables.values(), sep="\n", flush=True)
+        missed += outcome.missed
+        skipped += outcome.skipped
+        if options.write:
+            manual.write(outcome.tables, machine)
+    print(*(f"- Skipped {each}" for each in skipped), *(f"- MISSED: {each}" for each in missed), sep="\n")
     sys.exit(bool(missed))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -1,12 +1,10 @@
-"""The crawl, on Debian's python3-doc and on generated sites: `python -m tests.benchmarks.crawl [PART...]`.
+"""The crawl, on Debian's python3-doc and on generated sites.
 
-The parts are `library`, `questions`, `tuning` and `growth`. The manual is served on loopback in real time, at the
-crawl's own pace, so the first three take a few minutes each. `growth` runs on the virtual clock.
+The manual is served on loopback in real time, at the crawl's own pace. The generated sites run on the virtual clock.
 """
 
 import asyncio
 import re
-import sys
 import tempfile
 import threading
 import time
@@ -17,6 +15,8 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urljoin
+
+import pytest
 
 from searchport import Searchport
 from searchport.api.audience import Audience
@@ -40,6 +40,8 @@ MANUAL = Path("/usr/share/doc/python3-doc/html")
 @contextmanager
 def served_manual():
     """The manual's address, and the paths that have been asked for."""
+    if not MANUAL.exists():
+        pytest.skip("needs Debian's python3-doc")
     asked = []
 
     class Handler(SimpleHTTPRequestHandler):
@@ -92,14 +94,12 @@ async def crawled_texts(client, job_id):
         cursor = batch.cursor
 
 
-async def library():
-    expected = linked_pages("/library/index.html")
+async def _library():
     with served_manual() as (base, asked):
+        expected = linked_pages("/library/index.html")
         async with empty_client(base) as client:
             started = time.monotonic()
-            cpu = time.process_time()
             job = await client.crawl(f"{base}/library/index.html", max_pages=1000)
-            cpu = time.process_time() - cpu
             seconds = time.monotonic() - started
             texts = await crawled_texts(client, job.job_id)
         repeats = len(asked) - len(set(asked))
@@ -112,12 +112,11 @@ async def library():
         figure("Repeated requests", repeats, exactly=0),
         figure("Pages whose text equals a fresh scrape's", sum(same), exactly=len(expected)),
         figure("Time", seconds, "{:.0f} s"),
-        figure("CPU a page, without the parser's process", cpu / len(expected) * 1000, "{:.0f} ms"),
     ]
     return Table("The library reference", rows)
 
 
-async def questions(asked_of_it, title, least=None):
+async def _questions(asked_of_it, title, least=None):
     answered = 0
     page_read = 0
     most_tokens = 0
@@ -183,7 +182,7 @@ async def generated_crawl(pages):
     return traffic, peak
 
 
-async def growth():
+async def _growth():
     # The first crawl loads the modules, which would count as memory.
     await generated_crawl(5)
     few, few_peak = await generated_crawl(100)
@@ -197,22 +196,22 @@ async def growth():
     return Table("A generated site", rows)
 
 
-PARTS = {
-    "library": library,
-    "questions": partial(questions, HELD_OUT, "Held-out questions, from the front page", 16),
-    "tuning": partial(questions, TUNING, "The questions that were tuned on"),
-    "growth": growth,
-}
+def library():
+    return asyncio.run(_library())
 
 
-def main():
-    for name in sys.argv[1:] or ("library", "questions", "growth"):
-        if name != "growth" and not MANUAL.exists():
-            print(f"{name}: skipped, since Debian's python3-doc is not installed")
-            continue
-        with asyncio.Runner(loop_factory=VirtualLoop if name == "growth" else None) as runner:
-            print(runner.run(PARTS[name]()), flush=True)
+def questions():
+    return asyncio.run(_questions(HELD_OUT, "Held-out questions, from the front page", 16))
 
 
-if __name__ == "__main__":
-    main()
+def tuning_questions():
+    """For work on the crawl's ranking. It is no part of the benchmark."""
+    return asyncio.run(_questions(TUNING, "The questions that were tuned on"))
+
+
+def growth():
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        return runner.run(_growth())
+
+
+TABLES = (library, questions, growth)

@@ -1,50 +1,81 @@
-"""python -m tests.benchmarks.documents [quality | containment | cost CHECKOUT]
+"""How well documents are read beside markitdown, whether a ruinous one is contained, and what the sandbox costs."""
 
-How well documents are read, whether a ruinous one is contained, and what the sandbox costs beside another checkout of
-the project. Needs Linux.
-"""
-
-import os
-import sys
 import time
+from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from searchport.call import LIMIT_SECONDS
 from searchport.errors import PageError
 from searchport.pages.formats.table import extract
-from tests.benchmarks.report import Table, figure, milliseconds
-from tests.benchmarks.rig import Rig
-from tests.benchmarks.servers import Stdio
+from tests.benchmarks import libraries
+from tests.benchmarks.readers import OURS, File, cpu_checks, read_all
+from tests.benchmarks.report import MISSED, Table, figure, milliseconds, ratio
+from tests.benchmarks.rig import RELEASED, Rig, released
+from tests.benchmarks.servers import median_cost
 from tests.support.documents_bench import TARGETS, half_of, labelled_files, read_file, scores
-from tests.support.documents_heavy import HEAVY_FILES, cpu_seconds, megabytes, sampling, workers
+from tests.support.documents_heavy import HEAVY_FILES, megabytes, sampling, workers
 from tests.support.extraction_scores import labelled_pages
 from tests.support.reference import ROOT, reference
 from tests.support.web import article
 
 MAX_TREE_MEGABYTES = 900
-STARTS = 9
+STARTS = 7
 ORDINARY_PAGES = 60
+MARKITDOWN = f"markitdown {libraries.MARKITDOWN}"
+SETS = {"pages": "DP-Bench", "tables": "ICDAR 2013", "office": "Office files"}
+MEASURES = {
+    "order": "Words in order",
+    "headings": "Headings, F1",
+    "cells": "Table cells, F1",
+    "invented": "Share of pages given a false table",
+    "empty": "Files that gave nothing",
+}
+
+
+@cache
+def _labelled():
+    """The labels of every file, and each reader's `Reading`."""
+    labelled = list(labelled_files(reference("bench")))
+    files = []
+    for truth, body in labelled:
+        name = Path(truth["file"].removesuffix(".gz"))
+        files.append(File(truth["id"], f"https://files.example/{name}", body, name.suffix))
+    return [truth for truth, _ in labelled], read_all(files, {MARKITDOWN: libraries.markitdown})
+
+
+def _scores(reader, half=None):
+    truths, readings = _labelled()
+    chosen = [truth for truth in truths if half in (None, half_of(truth))]
+    return scores(reference("bench"), chosen, readings[reader].markdown)
 
 
 def quality():
-    bench = reference("bench")
-    files = list(labelled_files(bench))
-    predictions = {truth["id"]: read_file(truth, body).markdown for truth, body in files}
-    truths = [truth for truth, _ in files]
-    whole = scores(bench, truths, predictions)
-    halves = [
-        scores(bench, [truth for truth in truths if half_of(truth) == half], predictions)
-        for half in ("tuning", "held out")
-    ]
-
+    columns = {OURS: _scores(OURS), "Its held-out half": _scores(OURS, "held out"), MARKITDOWN: _scores(MARKITDOWN)}
     rows = []
+    checks = []
     for group, measure, least, most in TARGETS:
+        form = "{:.0f}" if measure == "empty" else "{:.3f}"
+        rows.append([SETS[group], MEASURES[measure], *(form.format(each[group][measure]) for each in columns.values())])
         bound = {"least": least} if least else {"most": most}
-        label, *verdict = figure(f"{group}: {measure}", whole[group][measure], "{:.3g}", **bound)
-        rows.append([label, *(f"{half[group][measure]:.3g}" for half in halves), *verdict])
-    return Table("Labelled documents", rows, header=("Measure", "Tuning half", "Held out", "All", "Target", "Verdict"))
+        checks.append(figure(f"{SETS[group]}: {measure}", columns[OURS][group][measure], form, **bound))
+    return Table("Labelled documents", rows, header=("Set", "Measure", *columns), checks=checks)
+
+
+def cpu():
+    truths, readings = _labelled()
+    scored = {reader: _scores(reader) for reader in readings}
+    rows = []
+    checks = []
+    for group, name in SETS.items():
+        ids = [truth["id"] for truth in truths if truth["set"] == group]
+        medians = {reader: median(reading.cpu[each] for each in ids) for reader, reading in readings.items()}
+        rows.append([name, *(f"{taken * 1000:,.1f} ms" for taken in medians.values())])
+        measure = "cells" if group == "tables" else "order"
+        checks += cpu_checks(f"{name}: CPU", medians, {reader: each[group][measure] for reader, each in scored.items()})
+    return Table("Median CPU a file", rows, header=("Set", *readings), checks=checks)
 
 
 def speed():
@@ -90,45 +121,44 @@ def _search_among(heavy):
         with sampling(lambda: sum(map(megabytes, [pid, *workers(pid)]))) as sizes:
             reply = server.text("search", query="spring tides", read=5)
         seconds = time.perf_counter() - began
-        before = _tree_cpu(pid)
+        before = server.cpu()
         time.sleep(1)
-        cpu_after = _tree_cpu(pid) - before
+        cpu_after = server.cpu() - before
         next_page = server.cost("scrape", url=f"{rig.pages_url}/5kb/next").wall
 
     found = sum(f"reach {number}.25 metres" in reply for number in good)
     met = found == len(good) and seconds < LIMIT_SECONDS and max(sizes) < MAX_TREE_MEGABYTES
     met = met and cpu_after < 0.05 and next_page < 0.1
     figures = [f"{seconds:.1f}", f"{max(sizes):.0f}", f"{cpu_after * 1000:.0f}", f"{next_page * 1000:.0f}"]
-    return [f"{found} of {len(good)}", *figures, "met" if met else "MISSED"]
+    return [f"{found} of {len(good)}", *figures, "met" if met else MISSED]
 
 
-def cost(checkout):
+def cost():
+    """Beside the released commit, which parsed in the server's own process."""
     pages = _ordinary_pages()
-    firsts = {ROOT: [], checkout: []}
-    later = {ROOT: [], checkout: []}
-    # In turns, so that both meet the same load.
+    roots = (ROOT, released())
+    firsts = defaultdict(list)
+    later = defaultdict(list)
     for start in range(STARTS):
-        for root in firsts:
-            with Rig() as rig:
-                server = _server_of(rig, root)
+        with Rig() as ours, Rig(root=roots[1]) as theirs:
+            servers = {ours: ours.stdio(), theirs: theirs.stdio()}
+            # In turns, so that both meet the same load.
+            for root, (rig, server) in zip(roots, servers.items(), strict=True):
                 server.text("search", query="tides")
-                firsts[root].append(_scrape_cost(server, f"{rig.pages_url}/5kb/first"))
-                if start % 3 == 0:
-                    urls = [rig.publish(f"page{number}", (200, body)) for number, body in enumerate(pages)]
-                    later[root].append(sum(_scrape_cost(server, url)[1] for url in urls) / len(urls))
+                firsts[root].append(server.cost("scrape", url=f"{rig.pages_url}/5kb/first"))
+            for number, body in enumerate(pages if start == 0 else ()):
+                for root, (rig, server) in zip(roots, servers.items(), strict=True):
+                    later[root].append(server.cost("scrape", url=rig.publish(f"page{number}", body)).cpu)
 
-    def added(place):
-        ours, theirs = (median(each[place] for each in firsts[root]) for root in (ROOT, checkout))
-        return ours - theirs
-
-    rows = [
-        milliseconds("First page: added time", added(0), most=150),
-        milliseconds("First page: added CPU, worker included", added(1), most=150),
-        milliseconds("An ordinary page: CPU, worker included", median(later[ROOT])),
-        milliseconds("An ordinary page: the other checkout's CPU", median(later[checkout])),
-        figure("An ordinary page: ratio", median(later[ROOT]) / median(later[checkout]), "{:.2f}", most=1.3),
+    first, released_first = (median_cost(firsts[root]) for root in roots)
+    ordinary, released_ordinary = (mean(later[root]) for root in roots)
+    rows = [milliseconds("Time", first.wall), milliseconds("CPU, with the parser process's start", first.cpu)]
+    checks = [
+        milliseconds(f"First page: time over {RELEASED}'s", first.wall - released_first.wall, most=150),
+        milliseconds(f"First page: CPU over {RELEASED}'s", first.cpu - released_first.cpu, most=150),
+        ratio(f"An ordinary page: CPU against {RELEASED}'s", ordinary / released_ordinary, most=1.3),
     ]
-    return Table(f"Beside {checkout.name}", rows)
+    return Table("A server's first page", rows, checks=checks)
 
 
 def _ordinary_pages():
@@ -144,36 +174,4 @@ def _ordinary_pages():
     return pages
 
 
-def _server_of(rig, root):
-    path = os.pathsep.join([str(root / "shared"), rig.variables["PYTHONPATH"]])
-    command = [sys.executable, "-c", "from searchport.cli.main import main; main()", "serve", "--transport", "stdio"]
-    return rig.start(Stdio(rig.variables | {"PYTHONPATH": path}, command))
-
-
-def _scrape_cost(server, url):
-    """The seconds that pass, and the CPU seconds of the server and its workers."""
-    cpu = _tree_cpu(server.child.pid)
-    wall = server.cost("scrape", url=url).wall
-    return wall, _tree_cpu(server.child.pid) - cpu
-
-
-def _tree_cpu(pid):
-    return sum(map(cpu_seconds, [pid, *workers(pid)]))
-
-
-TABLES = (quality, speed, containment)
-
-if __name__ == "__main__":
-    match sys.argv[1:]:
-        case []:
-            tables = [measure() for measure in TABLES]
-        case ["quality"]:
-            tables = [quality(), speed()]
-        case ["containment"]:
-            tables = [containment()]
-        case ["cost", other]:
-            tables = [cost(Path(other))]
-        case _:
-            sys.exit(__doc__)
-    print(*tables, sep="\n")
-    sys.exit(any(table.missed for table in tables))
+TABLES = (quality, cpu, speed, cost, containment)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import tempfile
 import threading
 import time
@@ -12,12 +13,15 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tests.benchmarks import stand_ins
-from tests.benchmarks.servers import SEARCHPORT, Cli, Function, Http, Lambda, Stdio
+from tests.benchmarks.servers import SEARCHPORT, Cli, Function, Http, Lambda, Python, Rest, Stdio
 from tests.support.aws import create_table, moto_server
 from tests.support.loopback import upstream
-from tests.support.web import keys
+from tests.support.packages import install_once
+from tests.support.reference import ROOT
+from tests.support.web import BASE_URLS, keys
 
 PRELOAD = Path(__file__).with_name("preload")
+RELEASED = "0751c8a"
 STORES = ("SQLite", "DynamoDB")
 NO_AWS = {
     "AWS_EC2_METADATA_DISABLED": "true",
@@ -28,10 +32,22 @@ NO_AWS = {
 }
 
 
-class Rig(ExitStack):
-    """One new store and one new set of providers, shared by the servers that it starts."""
+def released():
+    """A folder that holds the released commit. It runs on this environment's libraries."""
 
-    def __init__(self, store="SQLite", providers=("serper",), **settings):
+    def commands(folder):
+        yield ["mkdir", "-p", folder]
+        yield ["git", "-C", ROOT, "archive", "--output", folder / "source.tar", RELEASED]
+        yield ["tar", "-xf", folder / "source.tar", "-C", folder]
+        yield [sys.executable, "-m", "compileall", "-q", folder / "shared", folder / "functions"]
+
+    return install_once(f"source-{RELEASED}", commands)
+
+
+class Rig(ExitStack):
+    """One new store and one new set of providers, shared by the servers that it starts from the checkout at `root`."""
+
+    def __init__(self, store="SQLite", providers=("serper",), root=ROOT, **settings):
         super().__init__()
         self.upstream = self.enter_context(upstream())
         self.answers, self.pages_url = self.upstream.answers, f"{self.upstream.url}/pages"
@@ -39,8 +55,11 @@ class Rig(ExitStack):
         self.answers["openrouter"] = stand_ins.model
         home = self.enter_context(tempfile.TemporaryDirectory())
         # Nothing else is inherited, so no real key, proxy or configuration file is in reach.
-        self.variables = {"PATH": os.environ["PATH"], "HOME": home, "PYTHONPATH": str(PRELOAD), "LANG": "C.UTF-8"}
+        path = os.pathsep.join(map(str, (PRELOAD, root / "shared", root)))
+        self.variables = {"PATH": os.environ["PATH"], "HOME": home, "PYTHONPATH": path, "LANG": "C.UTF-8"}
         self.variables |= NO_AWS | self.upstream.variables() | keys(*providers) | {"SEARCH_DATA_DIR": home} | settings
+        # Some providers are tried with no key, so an address that is left out would be a real one.
+        assert all(self.variables[name].startswith(self.upstream.url) for name in BASE_URLS)
         if store == "DynamoDB":
             url = self.enter_context(moto_server())
             self.answers["aws"] = partial(_relay, url)
@@ -60,6 +79,12 @@ class Rig(ExitStack):
 
     def http(self):
         return self.start(Http(self.variables, self.key))
+
+    def rest(self):
+        return self.start(Rest(self.variables, self.key))
+
+    def python(self):
+        return self.start(Python(self.variables))
 
     def cli(self):
         return Cli(self.variables)

@@ -16,11 +16,15 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
+from tests.support.documents_heavy import cpu_seconds, workers
 from tests.support.events import api_event, rpc
 from tests.support.reference import ROOT
 
 SEARCHPORT = str(Path(sys.executable).with_name("searchport"))
-CURRENT, OLDER = "2026-07-28", "2025-06-18"
+HOSTS = Path(__file__).with_name("hosts")
+# Revisions of the MCP protocol.
+CURRENT = "2026-07-28"
+OLDER = "2025-06-18"
 TIMEOUT = 40
 _CLIENT = {"name": "benchmark", "version": "1"}
 
@@ -66,22 +70,38 @@ class Server:
         return self.measure(lambda: self.text(tool, **arguments))[1]
 
 
+def _megabytes(pid, field):
+    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
 class Process:
     def __init__(self, command, variables, cwd=ROOT):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._log}
         self.child = subprocess.Popen(command, env=variables, cwd=cwd, encoding="utf-8", **pipes)
+        self._parser_cpu = {}
 
     def log(self):
         return Path(self._log.name).read_text(errors="replace")
 
     def cpu(self):
-        # The clock of clock_getcpuclockid(3). It is exact only once the process has gone idle.
+        # A process's clock is exact only once it has gone idle.
         time.sleep(0.002)
-        return time.clock_gettime(~self.child.pid << 3 | 2)
+        return cpu_seconds(self.child.pid) + self.parser_cpu()
+
+    def parser_cpu(self):
+        """The seconds used by its parser processes. One that has ended counts as it was last seen."""
+        for pid in workers(self.child.pid):
+            with suppress(OSError):
+                self._parser_cpu[pid] = cpu_seconds(pid)
+        return sum(self._parser_cpu.values())
+
+    def own_megabytes(self, field):
+        return _megabytes(self.child.pid, field)
 
     def megabytes(self, field="VmRSS"):
-        return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{self.child.pid}/status").read_text())[1]) / 1024
+        """With its parser processes."""
+        return sum(_megabytes(pid, field) for pid in (self.child.pid, *workers(self.child.pid)))
 
     def close(self):
         self.child.kill()
@@ -130,13 +150,16 @@ class Stdio(Lines, Server):
 
 class Function(Lines):
     def __init__(self, name, variables):
-        super().__init__([sys.executable, "-m", "tests.benchmarks.lambda_host", name], variables)
+        super().__init__([sys.executable, "-P", str(HOSTS / "lambda_host.py"), name], variables)
         self.handler_cpu = 0.0
 
     def invoke(self, event):
         reply = self.ask({"event": event})
         self.handler_cpu += reply["cpu"]
         return reply["result"]
+
+    def cpu(self):
+        return self.handler_cpu + self.parser_cpu()
 
 
 class Remote(Server):
@@ -163,7 +186,7 @@ class Lambda(Function, Remote):
         self.request("tools/list")
 
     def cpu(self):
-        return self.handler_cpu + (self.jobs.handler_cpu if self.jobs else 0)
+        return super().cpu() + (self.jobs.cpu() if self.jobs else 0)
 
     def post(self, body, headers):
         return self.invoke(api_event(body, query=self.query, headers=headers))["body"]
@@ -187,12 +210,45 @@ class Http(Process, Remote):
         return self._connection.getresponse().read()
 
 
+class Rest(Http):
+    def text(self, tool, /, **arguments):
+        headers = {"authorization": f"Bearer {self.key}", "content-type": "application/json"}
+        self._connection.request("POST", f"/v1/{tool}", json.dumps(arguments), headers)
+        reply = self._connection.getresponse()
+        body = reply.read().decode()
+        if reply.status != 200:
+            raise CallFailed(body)
+        return body
+
+
+class Python(Lines, Server):
+    """A program that calls `searchport.Searchport`. Its CPU is that of the calls alone."""
+
+    def __init__(self, variables):
+        super().__init__([sys.executable, "-P", str(HOSTS / "python_host.py")], variables)
+        self._calls_cpu = 0.0
+
+    def ready(self):
+        self.text("status")
+
+    def cpu(self):
+        return self._calls_cpu + self.parser_cpu()
+
+    def text(self, tool, /, **arguments):
+        arguments.pop("output_format", None)
+        reply = self.ask({"tool": tool, "arguments": arguments})
+        self._calls_cpu += reply["cpu"]
+        return reply["result"]
+
+
 class Cli(Server):
     """A new process for each call."""
 
     # Tool: its command, and the argument that needs no option.
     COMMANDS = {  # noqa: RUF012
+        "lookup": ("lookup", "question"),
         "search": ("search", "query"),
+        "crawl": ("crawl", "url"),
         "scrape": ("scrape", "url"),
         "search_rag_context": ("rag", "query"),
         "refine": ("refine", "search_id"),
@@ -212,9 +268,19 @@ class Cli(Server):
 
     def text(self, tool, /, **arguments):
         command, positional = self.COMMANDS[tool]
-        words = [arguments.pop(positional)] if positional else []
+        words = []
+        if positional in arguments:
+            words.append(arguments.pop(positional))
+        elif tool == "scrape":
+            words += arguments.pop("urls")
         for name, value in arguments.items():
-            words += [f"--{name.replace('_', '-')}={each}" for each in (value if isinstance(value, list) else [value])]
+            option = f"--{name.replace('_', '-')}"
+            if value is True:
+                words.append(option)
+            elif isinstance(value, list):
+                words += [f"{option}={each}" for each in value]
+            else:
+                words.append(f"{option}={value}")
         return self.run(SEARCHPORT, command, *words)
 
     def cpu(self):

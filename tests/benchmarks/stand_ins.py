@@ -2,9 +2,11 @@
 
 import json
 import random
+import re
 from functools import cache
 from itertools import accumulate
 
+from tests.support.documents import docx, word_run, xlsx
 from tests.support.pdfs import pdf
 from tests.support.reference import REFERENCE
 from tests.support.web import article, chat, goto, serper_reply, slug
@@ -13,6 +15,7 @@ SAMPLE = REFERENCE / "bench/serper-reply.json"
 # A query with this word gets Google's redirects for seven results in ten.
 HIDDEN = "hidden"
 QUESTION = "When is the tide in the harbour?"
+_BYTES = {"content-type": "application/octet-stream"}
 _COMMON = "the of and to in is that for it with as on when by at from this tide harbour boat moon coast water"
 _SYLLABLES = [first + second for first in "bdfglmnprst" for second in ("a", "en", "ion", "or", "ul")]
 _WORDS = _COMMON.split() + [first + second for first in _SYLLABLES for second in _SYLLABLES]
@@ -57,11 +60,44 @@ def paragraphs(seed, count):
 
 
 def page(request):
-    """`/5kb/NAME` is an article of that size and `/20pdf/NAME` a PDF of that many pages. Each name has its own text."""
-    size = request.path.split("/")[1]
-    if size.endswith("pdf"):
-        texts = ("\n".join(paragraphs(f"{request.path}{n}", 6)).replace(". ", ".\n") for n in range(int(size[:-3])))
-        return 200, pdf(*texts), {"content-type": "application/pdf"}
-    texts = paragraphs(request.path, 2 * int(size[:-2]))
-    parts = (f"<h2>Part {n // 5 + 1}</h2>" * (n % 5 == 0) + f"<p>{text}</p>" for n, text in enumerate(texts))
-    return article(f"Tides at {request.path}", *parts)
+    """`/SIZE/NAME`, where each name has its own text.
+
+    `5kb` is an article of that size, `20pdf` a PDF of that many pages, `50docx` a Word file of that many paragraphs
+    and `100xlsx` a sheet of that many rows.
+    """
+    number, kind = re.match(r"/(\d+)(\w+)/", request.path).groups()
+    return _BUILDERS[kind](request.path, int(number))
+
+
+def _article(name, kilobytes):
+    parts = []
+    for number, text in enumerate(paragraphs(name, 2 * kilobytes)):
+        if number % 5 == 0:
+            parts.append(f"<h2>Part {number // 5 + 1}</h2>")
+        parts.append(f"<p>{text}</p>")
+    return article(f"Tides at {name}", *parts)
+
+
+def _pdf(name, pages):
+    texts = ("\n".join(paragraphs(f"{name}{number}", 6)).replace(". ", ".\n") for number in range(pages))
+    return 200, pdf(*texts), {"content-type": "application/pdf"}
+
+
+def _word_file(name, count):
+    return 200, docx(*map(word_run, paragraphs(name, count))), _BYTES
+
+
+def _sheet(name, count):
+    chance = random.Random(name)
+    rows = [[*chance.choices(_WORDS, k=3), *(chance.randrange(10_000) for _ in range(5))] for _ in range(count)]
+    return 200, xlsx(Tides=[_WORDS[-8:], *rows]), _BYTES
+
+
+_BUILDERS = {"kb": _article, "pdf": _pdf, "docx": _word_file, "xlsx": _sheet}
+
+
+def site(request):
+    """`/NAME/NUMBER` is a page of 10 KB in an endless site, with links to five more."""
+    number = int(request.path.rpartition("/")[2])
+    links = "".join(f'<li><a href="{5 * number + n}">Harbour {5 * number + n}</a></li>' for n in range(1, 6))
+    return article(f"Harbour {number}", *paragraphs(request.path, 20), f"<ul>{links}</ul>")

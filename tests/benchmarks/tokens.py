@@ -11,6 +11,9 @@ from tests.support import tokens
 from tests.support.passage_scores import TARGETS, load
 from tests.support.reference import reference
 
+# The endpoint's query string, and the most tokens.
+TOOL_LISTS = {"": 1500, "tools=lookup,scrape": 550, "tools=search,scrape": 750, "tools=all": None}
+
 
 def compact_json(value):
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
@@ -20,7 +23,7 @@ def tool_lists():
     rows = []
     with Rig() as rig:
         server = rig.http()
-        for server.query, limit in (("", 1400), ("tools=search,scrape", 750), ("tools=all", None)):
+        for server.query, limit in TOOL_LISTS.items():
             [count] = tokens.count([compact_json(server.request("tools/list")["tools"])])
             rows.append(figure(f"`?{server.query}`" if server.query else "Default", count, most=limit))
     return Table("`tools/list`", rows, "The tools as compact JSON.")

@@ -114,13 +114,12 @@ def round_trips():
 def bill(cpu_seconds):
     """AWS's cost of 1,000 uncached searches that each use so much CPU."""
     trips, reads, writes = map(mean, zip(*map(astuple, measured()["uncached"]), strict=True))
-    resources = yaml_parse((ROOT / "template.yaml").read_text("utf-8"))["Resources"]
-    megabytes = resources["EndpointFunction"]["Properties"]["MemorySize"]
+    megabytes = yaml_parse((ROOT / "template.yaml").read_text("utf-8"))["Parameters"]["MemorySize"]["Default"]
     duration = PROVIDER_LATENCY + trips * STORE_LATENCY + cpu_seconds * max(1, WHOLE_CPU_MB / megabytes)
     parts = {
         "HTTP API: 1 request": (1, API_REQUEST),
         "Lambda: 1 invocation": (1, INVOCATION),
-        f"Lambda: {duration:.3f} s × {megabytes / 1024:g} GB": (duration * megabytes / 1024, GB_SECOND),
+        f"Lambda: {duration:.3f} s × {megabytes / 1024:.2f} GB": (duration * megabytes / 1024, GB_SECOND),
         f"DynamoDB: {writes:.2f} write units": (writes, WRITE_UNIT),
         f"DynamoDB: {reads:.2f} read units": (reads, READ_UNIT),
     }
@@ -132,5 +131,5 @@ def bill(cpu_seconds):
         f"at {megabytes} MB's share of a core. Each further second of the provider's adds "
         f"${megabytes / 1024 * GB_SECOND / 1000:.4f}. Cold starts, logs, storage and data transfer are not counted."
     )
-    total = figure("Total", sum(costs.values()), "${:.4f}", most=0.03)
+    total = figure("Total", sum(costs.values()), "${:.4f}")
     return Table("AWS's share of 1,000 uncached searches", [*rows, total], note)

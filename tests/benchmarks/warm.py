@@ -9,20 +9,20 @@ from statistics import median
 from searchport.util.text import word_count
 from tests.benchmarks import traffic
 from tests.benchmarks.passages import publish
-from tests.benchmarks.report import Table, figure, milliseconds
-from tests.benchmarks.rig import Rig
-from tests.benchmarks.servers import CURRENT, OLDER, SEARCHPORT, median_cost
+from tests.benchmarks.report import Table, figure, milliseconds, ratio
+from tests.benchmarks.rig import RELEASED, Rig, released
+from tests.benchmarks.servers import CURRENT, SEARCHPORT, median_cost
 from tests.benchmarks.stand_ins import HIDDEN, QUESTION
 from tests.support.passage_scores import load
 
-CALLS, TURNS = 100, 4
-# In the order made: the most milliseconds, which of two instances is asked, and a word of the query.
+CALLS = 100
+# In the order made: which of two instances is asked, and a word of the query.
 SEARCHES = {
-    "Uncached": (10, 0, "tide"),
-    "Cached in the store": (2, 1, "tide"),
-    "Cached in memory": (1, 1, "tide"),
-    "Uncached, with 7 goto links": (10, 0, HIDDEN),
-    "Cached in memory, with 7 goto links": (1, 0, HIDDEN),
+    "Uncached": (0, "tide"),
+    "Cached in the store": (1, "tide"),
+    "Cached in memory": (1, "tide"),
+    "Uncached, with 7 goto links": (0, HIDDEN),
+    "Cached in memory, with 7 goto links": (0, HIDDEN),
 }
 MIXED_CALLS = 10_000
 # What the caches and the allocator may still add over the second half.
@@ -30,32 +30,32 @@ FLAT_MB = 5
 
 
 @cache
-def _search_cpu(revision):
-    """Median CPU seconds for each kind of search. They take turns, so that a busy moment touches all alike."""
+def _search_cpu():
+    """Median CPU seconds by kind of search, here and in the released commit.
+
+    They take turns call by call, so that a busy moment touches both alike.
+    """
     costs = defaultdict(list)
-    with Rig("DynamoDB") as rig:
-        first, second = rig.endpoint(), rig.endpoint()
-        first.revision = second.revision = revision
-        for turn, (kind, (_, instance, word)) in product(range(TURNS), SEARCHES.items()):
-            server = (first, second)[instance]
-            costs[kind] += [server.cost("search", query=f"{word} {turn} {n}") for n in range(CALLS // TURNS)]
-        assert rig.upstream.count("serper") < 2.2 * CALLS, "the searches were not cached"
-    return {kind: median_cost(each).cpu for kind, each in costs.items()}
+    with Rig("DynamoDB") as ours, Rig("DynamoDB", root=released()) as theirs:
+        instances = {rig: (rig.endpoint(), rig.endpoint()) for rig in (ours, theirs)}
+        for number, (kind, (instance, word)), rig in product(range(CALLS), SEARCHES.items(), instances):
+            costs[kind, rig].append(instances[rig][instance].cost("search", query=f"{word} {number}"))
+        assert ours.upstream.count("serper") < 2.2 * CALLS, "the searches were not cached"
+    return {kind: [median_cost(costs[kind, rig]).cpu for rig in instances] for kind in SEARCHES}
 
 
 def search_cpu():
-    rows = [milliseconds(kind, _search_cpu(CURRENT)[kind], most=limit) for kind, (limit, *_) in SEARCHES.items()]
-    rows += [
-        milliseconds(f"{kind}, protocol {OLDER}", _search_cpu(OLDER)[kind], most=limit)
-        for kind, (limit, _, word) in SEARCHES.items()
-        if word != HIDDEN
-    ]
-    note = f"Medians of {CALLS} calls with a key, on protocol {CURRENT} unless said. DynamoDB is moto's."
-    return Table("CPU for a search in the Lambda handler", rows, note)
+    rows = []
+    checks = []
+    for kind, (ours, theirs) in _search_cpu().items():
+        rows.append(figure(kind, ours * 1000, "{:.2f} ms"))
+        checks.append(ratio(f"{kind}, against {RELEASED}'s {theirs * 1000:.2f} ms", ours / theirs, most=1.2))
+    note = f"Medians of {CALLS} calls with a key, on protocol {CURRENT}. DynamoDB is moto's."
+    return Table("CPU for a search in the Lambda handler", rows, note, checks=checks)
 
 
 def aws_bill():
-    return traffic.bill(_search_cpu(CURRENT)["Uncached"])
+    return traffic.bill(_search_cpu()["Uncached"][0])
 
 
 def _fan_out(store, start):
@@ -74,9 +74,9 @@ def _fan_out(store, start):
 
 def fan_out():
     rows = [
-        figure(f"{name}, {where}", ratio, "{:.2f}", most=1.3)
+        ratio(f"{name}, {where}", times, most=1.3)
         for where, store, start in (("Lambda handler", "DynamoDB", Rig.endpoint), ("HTTP", "SQLite", Rig.http))
-        for name, ratio in _fan_out(store, start).items()
+        for name, times in _fan_out(store, start).items()
     ]
     note = f"The provider takes {traffic.PROVIDER_LATENCY:g} s. moto, unlike DynamoDB, serves one request at a time."
     return Table("Wall time against one search", rows, note)
@@ -85,7 +85,8 @@ def fan_out():
 def _long_pages(count):
     """Different pages of 10,000 words of real text, each with a question."""
     for document in load("squad")[:count]:
-        paragraphs, words = [], 0
+        paragraphs = []
+        words = 0
         while words < 10_000:
             paragraphs.append(document["paragraphs"][len(paragraphs) % len(document["paragraphs"])])
             words += word_count(paragraphs[-1])
@@ -94,7 +95,8 @@ def _long_pages(count):
 
 def page_question():
     with Rig("DynamoDB") as rig:
-        first, second = rig.endpoint(), rig.endpoint()
+        first = rig.endpoint()
+        second = rig.endpoint()
         asked = {publish(rig, document): question for document, question in _long_pages(15)}
         for url in asked:
             first.text("scrape", url=url)
@@ -117,16 +119,19 @@ def cli_start():
         # The first round writes any missing bytecode, and caches the search.
         rounds = [[cli.measure(partial(cli.run, *each))[1] for each, _ in commands.values()] for _ in range(8)][1:]
     cpu = [median_cost(costs).cpu for costs in zip(*rounds, strict=True)]
-    rows = [
-        figure(f"`{name}` ({taken * 1000:.0f} ms)", taken / cpu[0], "{:.2f}", most=limit)
-        for (name, (_, limit)), taken in zip(commands.items(), cpu, strict=True)
-    ]
-    return Table("The CLI's CPU against a bare import", rows, "Medians of 7, with bytecode. The search is cached.")
+    rows = []
+    checks = []
+    for (name, (_, limit)), taken in zip(commands.items(), cpu, strict=True):
+        rows.append(figure(f"`{name}`", taken * 1000, "{:.0f} ms"))
+        if limit:
+            checks.append(ratio(f"`{name}` against the import", taken / cpu[0], most=limit))
+    return Table("The CLI's CPU", rows, "Medians of 7, with bytecode. The search is cached.", checks=checks)
 
 
 def _mixed_round(server, pages, number):
     """Twenty calls. Each round brings new searches and a new page, so that every cache in memory fills."""
-    query, url = f"tide {number}", f"{pages}/{'5pdf' if number % 10 == 0 else '50kb'}/{number}"
+    query = f"tide {number}"
+    url = f"{pages}/{'5pdf' if number % 10 == 0 else '50kb'}/{number}"
     search_id = server.json("search", query=query)["search_id"]
     server.text("search_many", queries=[query, f"moon {number}"])
     server.text("search_rag_context", query=query)
@@ -143,11 +148,13 @@ def memory():
     with Rig("DynamoDB") as rig:
         server = rig.endpoint()
         sizes = [_mixed_round(server, rig.pages_url, number) for number in range(MIXED_CALLS // 20)]
-        peak = server.megabytes("VmHWM")
+        peak = server.own_megabytes("VmHWM")
+        peak_with_parsers = server.megabytes("VmHWM")
     tenth = len(sizes) // 10
     steps = [median(sizes[at : at + tenth]) for at in range(0, len(sizes), tenth)]
     rows = [
-        figure("Peak", peak, "{:.0f} MB", most=200),
+        figure("Peak of the handler's process", peak, "{:.0f} MB", most=200),
+        figure("Peak with the parser process", peak_with_parsers, "{:.0f} MB"),
         figure("Growth over the second half", steps[-1] - steps[4], "{:.1f} MB", most=FLAT_MB),
     ]
     note = f"Resident megabytes in each tenth of the run: {', '.join(f'{size:.0f}' for size in steps)}."
