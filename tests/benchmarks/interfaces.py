@@ -103,7 +103,7 @@ def _page_cases(server, base):
         return {"urls": [f"{base}/pages/50kb/{name}-{number}" for number in range(count)], "questions": [QUESTION]}
 
     def crawl(pages, **arguments):
-        return lambda name: {"url": f"{base}/site/{name}/0", "max_pages": pages} | arguments
+        return lambda name: {"url": f"{base}/site/{name}/0.html", "max_pages": pages} | arguments
 
     asked = ["Which setting limits the memory used for packing?"]
     slow = partial(Case, runs=SLOW_RUNS)

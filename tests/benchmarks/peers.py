@@ -120,7 +120,7 @@ def _costs(peer):
             for queries in ([f"tide {number}" for number in range(CALLS)], ["aws lambda"] * CALLS)
         ]
         paid_repeats = scenarios.requests(rig) - CALLS - 1
-    twice = ", sent twice" * ("structuredContent" in reply)
+    twice = ", sent twice" if "structuredContent" in reply else ""
     cpu = [f"{start * 1000:,.0f}", *(f"{cost.cpu * 1000:.2f}" for cost in calls)]
     return [peer.name, str(len(tools)), f"{listed:,}", f"{replied:,}{twice}", *cpu, str(paid_repeats)]
 
@@ -143,11 +143,11 @@ def _hung(rig, search):
 
 def _tail(rig, search):
     tail = scenarios.tail(rig, search)
-    return f"{tail.p99:.2f} s, {tail.extra_requests:.0%}"
+    return [f"{tail.p99:.2f} s", f"{tail.extra_requests:.0%}"]
 
 
 def _identical(rig, search):
-    return "{}, {}".format(*scenarios.identical(rig, [search]))
+    return [str(count) for count in scenarios.identical(rig, [search])]
 
 
 def _all_under(scenario):
@@ -161,10 +161,13 @@ def _all_under(scenario):
 
 def trouble():
     columns = [_all_under(scenario) for scenario in (_hung, _tail, _identical)]
-    rows = [[peer.name, str(len(peer.providers)), *cells] for peer, *cells in zip(PEERS, *columns, strict=True)]
-    header = ("Server", "Providers", "First provider hangs", "Tail: p99, extra requests")
+    rows = [
+        [peer.name, str(len(peer.providers)), hung, *tail, *identical]
+        for peer, hung, tail, identical in zip(PEERS, *columns, strict=True)
+    ]
+    header = ("Server", "Providers", "First provider hangs", "Tail p99", "Tail's extra requests")
     note = "One new process each, with two providers where it can use two. They run side by side."
-    return Table("Under trouble", rows, note, (*header, "20 identical at once: paid, answered"))
+    return Table("Under trouble", rows, note, (*header, "Paid for 20 identical", "Answered of 20"))
 
 
 TABLES = (costs, trouble)

@@ -1,4 +1,4 @@
-"""How often one `scrape` call reaches a given place in Debian's HTML manuals: `python -m tests.benchmarks.places`.
+"""How often one `scrape` call reaches a given place in Debian's HTML manuals.
 
 The places are drawn at random from the pages' own HTML, by a parser that the product does not use for this. A place
 is reached when the reply shows its opening words; for a term, the first passage must show its definition's.
@@ -7,7 +7,6 @@ is reached when the reply shows its opening words; for a term, the first passage
 import asyncio
 import random
 import re
-import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -17,7 +16,9 @@ from urllib.parse import quote
 
 import httpx
 import lxml.html
+import pytest
 
+from tests.benchmarks.report import Table, figure
 from tests.support.product import Product
 from tests.support.web import Web
 
@@ -28,6 +29,7 @@ MANUALS = {
     "debian-reference-en": ("/usr/share/debian-reference", ["ch*.en.html"]),
 }
 DRAWS = 100
+SEED = 2027
 TARGET = 0.95
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 OPENING = 30
@@ -122,31 +124,33 @@ async def reaches(product, each):
     return each.expected in letters(re.sub(r"\]\(\S+\)|```\w+", "", shown))
 
 
-async def measure(seed, verbose=False):
-    """The share reached, for each kind of place."""
+KINDS = {
+    "An anchor, as `#fragment`": anchors,
+    "A numbered section, with `section`": numbered_sections,
+    "An exact string, with `find`": exact_strings,
+    "A term's entry, with `find`": terms,
+}
+
+
+async def misses(seed):
+    """The places that were not reached, for each kind."""
     web = Web()
     web.on("manuals.example", serve, delay=0)
-    shares = {}
+    missed = {}
     with tempfile.TemporaryDirectory() as folder:
         product = Product(web, folder, {}, clock=time.time)
-        for kind in (anchors, numbered_sections, exact_strings, terms):
-            missed = [each for each in draw(kind, seed) if not await reaches(product, each)]
-            shares[kind.__name__] = 1 - len(missed) / DRAWS
-            if verbose:
-                print(*missed, sep="\n")
+        for name, kind in KINDS.items():
+            missed[name] = [each for each in draw(kind, seed) if not await reaches(product, each)]
         await product.runtime.aclose()
-    return shares
+    return missed
 
 
-def main():
+def reached():
     if absent := [name for name, (folder, _) in MANUALS.items() if not Path(folder).is_dir()]:
-        sys.exit(f"Install Debian's {' '.join(absent)}")
-    seed = int(sys.argv[1]) if sys.argv[1:] else 2027
-    shares = asyncio.run(measure(seed, verbose=bool(sys.argv[1:])))
-    for kind, share in shares.items():
-        print(f"{kind.replace('_', ' ')}: {share:.0%}")
-    sys.exit(min(shares.values()) < TARGET)
+        pytest.skip(f"needs Debian's {', '.join(absent)}")
+    missed = asyncio.run(misses(SEED))
+    rows = [figure(name, 1 - len(places) / DRAWS, "{:.0%}", least=TARGET) for name, places in missed.items()]
+    return Table("Places that one call reaches", rows, f"{DRAWS} of each.")
 
 
-if __name__ == "__main__":
-    main()
+TABLES = (reached,)

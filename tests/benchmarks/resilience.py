@@ -66,8 +66,12 @@ def _share_answered(first, answer):
 
 
 def failing_provider():
-    rows = [figure(name, _share_answered(*failure), "{:.0%}", exactly=1) for name, failure in FAILURES.items()]
-    return Table("Searches answered while the first provider fails", rows, "20 searches each, 4 at a time.")
+    shares = {name: _share_answered(*failure) for name, failure in FAILURES.items()}
+    checks = [figure(name, share, "{:.0%}", exactly=1) for name, share in shares.items()]
+    rows = [
+        figure(f"The worst of {len(shares)} kinds of failure, over 20 searches each", min(shares.values()), "{:.0%}")
+    ]
+    return Table("Searches answered while the first provider fails", rows, checks=checks)
 
 
 def _research_seconds(query, providers):

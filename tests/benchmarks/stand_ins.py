@@ -5,6 +5,7 @@ import random
 import re
 from functools import cache
 from itertools import accumulate
+from pathlib import Path
 
 from tests.support.documents import docx, word_run, xlsx
 from tests.support.pdfs import pdf
@@ -97,7 +98,7 @@ _BUILDERS = {"kb": _article, "pdf": _pdf, "docx": _word_file, "xlsx": _sheet}
 
 
 def site(request):
-    """`/NAME/NUMBER` is a page of 10 KB in an endless site, with links to five more."""
-    number = int(request.path.rpartition("/")[2])
-    links = "".join(f'<li><a href="{5 * number + n}">Harbour {5 * number + n}</a></li>' for n in range(1, 6))
+    """`/NAME/NUMBER.html` is a page of 10 KB in an endless site, with links to five more."""
+    number = int(Path(request.path).stem)
+    links = "".join(f'<li><a href="{5 * number + n}.html">Harbour {5 * number + n}</a></li>' for n in range(1, 6))
     return article(f"Harbour {number}", *paragraphs(request.path, 20), f"<ul>{links}</ul>")
