@@ -1,7 +1,4 @@
-"""python -m tests.benchmarks.claims
-
-Checking a claim with `scrape`: whether its passages hold the claim's evidence, and what `not_on_page` marks.
-"""
+"""Checking a claim with `scrape`: whether its passages hold the claim's evidence, and what `not_on_page` marks."""
 
 import hashlib
 import runpy
@@ -69,22 +66,22 @@ def scores(setting):
         yield group, score_claims(None, predictions()[setting])["wice"]
 
 
+def _row(label, setting, measure, form, **bound):
+    """A measure over each half, and over all the claims beside its target."""
+    values = {group: result[measure] for group, result in scores(setting)}
+    _, *overall = figure(label, values["all"], form, **bound)
+    return [label, *(form.format(values[half]) for half in HALVES), *overall]
+
+
 def checking():
-    rows = []
-    for setting in SETTINGS:
-        for group, result in scores(setting):
-            target = 0.8 if (setting, group) == (ADVISED, "all") else None
-            rows.append(figure(f"Whole evidence, {setting}, {group}", result["all_evidence"], "{:.1%}", least=target))
-    for group, result in scores("the defaults"):
-        is_all = group == "all"
-        rows += [
-            figure(f"`not_on_page` balanced, {group}", result["balanced"], "{:.3f}", least=0.65 if is_all else None),
-            figure(f"Supported but marked, {group}", result["wrongly_marked"], "{:.1%}", most=0.09 if is_all else None),
-        ]
-    return Table(f"Checking {len(claims())} claims of WiCE against their pages", rows)
+    rows = [
+        _row(f"Whole evidence, with {each}", each, "all_evidence", "{:.1%}", least=0.8 if each == ADVISED else None)
+        for each in SETTINGS
+    ]
+    rows.append(_row("Balanced accuracy of `not_on_page`", "the defaults", "balanced", "{:.3f}", least=0.65))
+    rows.append(_row("Supported claims that it marks", "the defaults", "wrongly_marked", "{:.1%}", most=0.09))
+    header = ("Measure", "Tuning half", "Held out", "All", "Target", "Verdict")
+    return Table(f"Checking {len(claims())} claims of WiCE against their pages", rows, header=header)
 
 
 TABLES = (checking,)
-
-if __name__ == "__main__":
-    print(checking())

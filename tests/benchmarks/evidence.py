@@ -1,32 +1,31 @@
-"""python -m tests.benchmarks.evidence [--reranker URL] [--budgets 250,500] [--data FILE]
+"""How often `lookup`'s reply holds the answer at each token budget, with and without a reranker."""
 
-How often `lookup`'s reply holds the answer at each token budget, and how much CPU its ranking takes. `--reranker` is
-a /rerank server on loopback, such as evidence_reranker.py. `--data` also writes the shares as CSV, for a plot.
-"""
-
-import argparse
 import asyncio
-import csv
 import tempfile
-import time
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
-from statistics import mean, quantiles
+from statistics import mean
 
 import httpx
 
-from searchport.call import OWNER, Call
-from searchport.pages.formats.html.page import read_html
-from searchport.passages.types import Source
-from tests.benchmarks.report import Table, figure, milliseconds, seconds
+from tests.benchmarks import libraries
+from tests.benchmarks.report import Table, figure
+from tests.benchmarks.rig import Rig
 from tests.support import evidence, tokens
 from tests.support.product import Product
 from tests.support.virtual_time import VirtualLoop
-from tests.support.web import Web, hang, keys
+from tests.support.web import Web, keys
 
 BUDGETS = (250, 500, 1000, 2000)
 LANGUAGES = {"en": "English", "zh": "Chinese"}
+GROUPS = {
+    "all": "All",
+    "tuning": "Tuning half",
+    "held out": "Held out",
+    "multi-page": "With several pages",
+    "single-page": "With one long page",
+}
 # By language, and whether a reranker is used.
 FLOORS = {
     ("en", False): {250: 0.65, 500: 0.79, 1000: 0.88, 2000: 0.96},
@@ -89,89 +88,37 @@ def shares(found):
     return dict(sorted(hits.items()))
 
 
-def answers(budgets=BUDGETS, reranker=None):
+@cache
+def _reranked():
+    with Rig(providers=()) as rig:
+        return replies(BUDGETS, libraries.reranker(rig))
+
+
+def answers():
     rows = []
-    for (language, group, budget), hits in shares(replies(budgets, reranker)).items():
-        floor = FLOORS[language, bool(reranker)].get(budget) if group == "all" else None
-        label = f"{LANGUAGES[language]}, {group} ({len(hits)}), {budget:,} tokens"
-        rows.append(figure(label, mean(hits), "{:.1%}", least=floor))
-    note = (
-        "Through `lookup`, with titles, addresses and notes counted. The ranker was tuned on the tuning half, which a "
-        "hash of each question chose."
-    )
-    return Table("Replies that hold the answer" + (", with a reranker" if reranker else ""), rows, note)
+    checks = []
+    for (language, reranked), floors in FLOORS.items():
+        hits = shares(_reranked() if reranked else replies())
+        name = f"{LANGUAGES[language]}, with a reranker" if reranked else LANGUAGES[language]
+        for group, label in GROUPS.items():
+            cells = [f"{mean(hits[language, group, budget]):.1%}" for budget in BUDGETS]
+            # The table of `answers` has the English questions as a whole.
+            if (name, group) != ("English", "all"):
+                rows.append([name, label, str(len(hits[language, group, BUDGETS[0]])), *cells])
+        for budget, floor in floors.items():
+            share = mean(hits[language, "all", budget])
+            checks.append(figure(f"{name}, {budget:,} tokens", share, "{:.1%}", least=floor))
+    note = "Through `lookup`, with titles, addresses and notes counted. A hash of each question chose its half."
+    header = ("Language", "Questions", "Count", *(f"{budget:,} tokens" for budget in BUDGETS))
+    return Table("Replies that hold the answer", rows, note, header, checks)
 
 
-def sizes(budgets=BUDGETS, reranker=None):
-    found = replies(budgets, reranker)
+def sizes():
+    found = replies()
     counts = tokens.count(text for _, _, text in found)
     used = [count / budget for count, (_, budget, _) in zip(counts, found, strict=True)]
     rows = [figure("The largest", max(used), "{:.1%}", most=1.1), figure("The mean", mean(used), "{:.1%}")]
     return Table("Replies as a share of `max_tokens`, by o200k_base", rows)
 
 
-def speed():
-    questions, pages = evidence.load()
-
-    def source(result, rank):
-        page = pages[result["page"]]
-        document = read_html(page["html"], page["url"])
-        return Source(page["url"], document.title, document.markdown, rank=rank, loose=(result["snippet"],))
-
-    async def rank(product, web):
-        ranker = (await product.runtime.services()).ranker
-        spent = []
-        for question in questions:
-            if len(question["results"]) == 5:
-                sources = [source(result, rank) for rank, result in enumerate(question["results"])]
-                began = time.process_time()
-                await ranker.fill(Call.start(OWNER), sources, [question["question"]], max_tokens=1000)
-                spent.append(time.process_time() - began)
-        return spent
-
-    async def with_one_hanging(product, web):
-        first, question, *_ = (each for each in questions if len(each["results"]) == 5)
-        # The first call also starts the process that parses pages.
-        evidence.publish(web, first)
-        await product.text("lookup", question=first["question"])
-        evidence.publish(web, question)
-        slow = httpx.URL(pages[question["results"][0]["page"]]["url"])
-        web.on(slow.host + slow.path, hang)
-        began = time.monotonic()
-        assert "timed out" in await product.text("lookup", question=question["question"], force_refresh=True)
-        return time.monotonic() - began
-
-    spent = with_product(rank)
-    rows = [
-        milliseconds("CPU to index, rank and pack five pages: mean", mean(spent), most=30),
-        milliseconds("The same: 95th percentile", quantiles(spent, n=20)[-1]),
-        seconds("A lookup with one page hanging", with_product(with_one_hanging, loop_factory=None), most=3),
-    ]
-    return Table("Speed", rows)
-
-
-def write_data(path, found):
-    with path.open("w", newline="") as file:
-        rows = csv.writer(file)
-        rows.writerow(["language", "questions", "count", "max_tokens", "share"])
-        for (language, group, budget), hits in shares(found).items():
-            rows.writerow([language, group, len(hits), budget, f"{mean(hits):.3f}"])
-
-
-def main():
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("--reranker")
-    parser.add_argument("--budgets", type=lambda given: tuple(map(int, given.split(","))), default=BUDGETS)
-    parser.add_argument("--data", type=Path)
-    options = parser.parse_args()
-    print(answers(options.budgets, options.reranker), sizes(options.budgets, options.reranker), sep="\n")
-    if not options.reranker:
-        print(speed())
-    if options.data:
-        write_data(options.data, replies(options.budgets, options.reranker))
-
-
-TABLES = (answers, sizes, speed)
-
-if __name__ == "__main__":
-    main()
+TABLES = (sizes, answers)

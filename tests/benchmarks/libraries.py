@@ -7,7 +7,7 @@ from Python and Node, but not from native code, such as ONNX Runtime's telemetry
 import base64
 
 from tests.benchmarks.rig import PRELOAD
-from tests.benchmarks.servers import HOSTS, Lines, Stdio
+from tests.benchmarks.servers import HOSTS, Lines, Process, Stdio
 from tests.support.packages import from_npm, from_pypi, install_once
 
 MARKITDOWN = "0.1.10"
@@ -15,7 +15,15 @@ DEFUDDLE = "0.19.13"
 READABILITY = "0.6.0"
 FETCH = "2026.10.24"
 MINILM = "Xenova/all-MiniLM-L6-v2"
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
+_QUIET = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "PYTHONPATH": str(PRELOAD),
+    # One thread each, as the product has.
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
 _DOWNLOAD = """
 import os, sys
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -29,8 +37,7 @@ class Library(Lines):
     timeout = 120
 
     def __init__(self, rig, command, **variables):
-        quiet = {"ORT_DISABLE_TELEMETRY": "1", "PYTHONPATH": str(PRELOAD)}
-        super().__init__(command, rig.variables | quiet | variables, rig.variables["HOME"])
+        super().__init__(command, rig.variables | _QUIET | variables, rig.variables["HOME"])
         rig.callback(self.close)
 
     def call(self, **request):
@@ -61,11 +68,24 @@ def _node_reader(rig, name, modules):
     return Library(rig, command, NODE_PATH=str(modules), BENCHMARK_HOSTS="{}")
 
 
+def _model(name, python, *files):
+    """The folder into which a model's files have been downloaded."""
+    return install_once(name.replace("/", "-"), lambda folder: [[python, "-c", _DOWNLOAD, name, folder, *files]])
+
+
 def minilm(rig):
     python = from_pypi("minilm", "onnxruntime==1.32.0 tokenizers<1 huggingface_hub") / "python"
-    files = ["tokenizer.json", "onnx/model_quantized.onnx"]
-    model = install_once("minilm-model", lambda folder: [[python, "-c", _DOWNLOAD, MINILM, folder, *files]])
-    return Library(rig, [python, HOSTS / "minilm_host.py", model], TOKENIZERS_PARALLELISM="false")
+    model = _model(MINILM, python, "tokenizer.json", "onnx/model_quantized.onnx")
+    return Library(rig, [python, HOSTS / "minilm_host.py", model])
+
+
+def reranker(rig):
+    """The address of a /rerank server."""
+    python = from_pypi("reranker", "numpy scipy tokenizers<1 safetensors huggingface_hub") / "python"
+    model = _model(RERANKER, python, "config.json", "tokenizer.json", "model.safetensors")
+    server = Process([python, HOSTS / "reranker_host.py", model, model / "scores"], rig.variables | _QUIET)
+    rig.callback(server.close)
+    return f"http://127.0.0.1:{int(server.child.stdout.readline())}/rerank"
 
 
 def fetch_server(rig):

@@ -8,6 +8,8 @@ from tests.benchmarks.rig import Rig
 from tests.support.passage_scores import TARGETS, load, measure
 from tests.support.web import article
 
+NAMES = {"squad": "SQuAD", "covidqa": "COVID-QA", "xquad_zh": "XQuAD Chinese"}
+
 
 def publish(rig, document):
     """The URL of a document, served as an HTML article."""
@@ -24,19 +26,21 @@ def _scraped(rig, server, document):
 
 def recall():
     rows = []
+    checks = []
     with Rig(providers=()) as rig:
         find = partial(_scraped, rig, rig.stdio())
         for name, target in TARGETS.items():
             documents = load(name)
             found, _ = measure(documents, find)
-            rows.append(figure(f"{name}: in the top three", found[3], "{:.1%}", least=target))
-            rows.append(figure(f"{name}: the same, held-out half", measure(documents[1::2], find)[0][3], "{:.1%}"))
-            rows.append(figure(f"{name}: first", found[1], "{:.1%}"))
+            held_out, _ = measure(documents[1::2], find)
+            rows.append([NAMES[name], f"{found[1]:.1%}", f"{found[3]:.1%}", f"{held_out[3]:.1%}"])
+            checks.append(figure(f"{NAMES[name]}: in the top three", found[3], "{:.1%}", least=target))
     note = (
         "Through `scrape`, with each document served as HTML, passages of at most 200 words and no embeddings. The "
         "ranker's settings were chosen on the even documents; the odd ones are held out."
     )
-    return Table("Questions whose answer is in the passages", rows, note)
+    header = ("Set", "In the first passage", "In the top three", "The same, held-out half")
+    return Table("Questions whose answer is in the passages", rows, note, header, checks)
 
 
 TABLES = (recall,)

@@ -1,12 +1,10 @@
-"""python -m tests.benchmarks.research
+"""How often the evidence of `deep_research` holds the answers to the news questions, singly and three at once.
 
-How often the evidence of `deep_research` holds the answer to the benchmark's news questions, singly and three at once.
 With a model, that is what its stand-in is sent. With none, it is the brief.
 """
 
 import asyncio
 import json
-from collections import defaultdict
 from functools import cache
 from statistics import mean
 
@@ -105,23 +103,20 @@ def outcomes(with_model):
 
 def answers():
     rows = []
+    checks = []
     for reader, with_model in (("The writer's evidence", True), ("The brief", False)):
         for size, asked, floor in ((1, "one question", 0.95), (3, "three joined", 0.85)):
             found = [each for each in outcomes(with_model) if len(each[0]) == size]
-            hits = defaultdict(list)
-            for questions, held, _, _ in found:
-                hits["all"].append(held)
-                hits[evidence.half(questions[0])].append(held)
-            for group in ("all", *evidence.HALVES):
-                label = f"{reader}, {asked}, {group} ({len(hits[group])})"
-                rows.append(figure(label, mean(hits[group]), "{:.1%}", least=floor if group == "all" else None))
-            rows.append(figure(f"{reader}, {asked}: mean tokens", mean(each[2] for each in found), "{:,.0f}"))
+            share = mean(held for _, held, _, _ in found)
+            held_out = mean(held for questions, held, _, _ in found if evidence.half(questions[0]) == "held out")
+            tokens = mean(count for _, _, count, _ in found)
+            label = f"{reader}, {asked}"
+            rows.append([label, str(len(found)), f"{share:.1%}", f"{held_out:.1%}", f"{tokens:,.0f}"])
+            checks.append(figure(label, share, "{:.1%}", least=floor))
             false_gaps = mean(gap for _, held, _, gap in found if held)
-            rows.append(figure(f"{reader}, {asked}: held, yet said to lack evidence", false_gaps, "{:.1%}"))
-    return Table("Research evidence that holds every answer", rows, "At the default depth. Three have `queries` given.")
+            checks.append(figure(f"{label}: held, yet said to lack evidence", false_gaps, "{:.1%}"))
+    header = ("Evidence", "Cases", "Holds every answer", "Held-out half", "Mean tokens")
+    return Table("Research evidence", rows, "At the default depth. Three have `queries` given.", header, checks)
 
 
 TABLES = (answers,)
-
-if __name__ == "__main__":
-    print(answers())

@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.benchmarks.passages import publish
+from tests.benchmarks.passages import NAMES, publish
 from tests.benchmarks.report import Table, figure
 from tests.benchmarks.rig import Rig
 from tests.benchmarks.stand_ins import sample
@@ -58,7 +58,7 @@ def answers():
                 whole += _whole_page(server, url) * len(questions)
                 asked += [server.text("scrape", url=url, questions=[each["question"]]) for each in questions]
             sizes = dict(zip(distinct := list(set(whole)), tokens.count(distinct), strict=True))
-            rows.append(figure(name, sum(tokens.count(asked)) / sum(map(sizes.get, whole)), "{:.1%}", most=0.25))
+            rows.append(figure(NAMES[name], sum(tokens.count(asked)) / sum(map(sizes.get, whole)), "{:.1%}", most=0.25))
     return Table("`scrape` with a question, as a share of the whole page", rows, "Whole replies, at the defaults.")
 
 

@@ -1,37 +1,30 @@
 """A Cohere-style /rerank server on loopback for the evidence benchmark, with a BERT cross-encoder in NumPy.
 
-It is no part of the product, and runs in an environment of its own:
+    python reranker_host.py MODEL_FOLDER CACHE_FILE
 
-    pip install numpy scipy 'tokenizers<1' safetensors huggingface_hub
-    python tests/benchmarks/evidence_reranker.py PORT [CACHE_FILE]
-
-The model, cross-encoder/ms-marco-MiniLM-L6-v2, is downloaded on first use. Scores are kept in CACHE_FILE if it is
-given, so that a second run is quick.
+It prints its port. Scores are kept in CACHE_FILE, so that a second run is quick.
 """
 
 import dbm.dumb
 import hashlib
 import json
 import sys
-from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
-from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 from scipy.special import expit, softmax
 from tokenizers import Tokenizer
 
-MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MOST_TOKENS = 256
 
 
 class CrossEncoder:
-    def __init__(self):
-        self.config = json.loads(Path(hf_hub_download(MODEL, "config.json")).read_text())
-        self.weights = load_file(hf_hub_download(MODEL, "model.safetensors"))
-        self.tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    def __init__(self, folder):
+        self.config = json.loads(Path(folder, "config.json").read_text())
+        self.weights = load_file(f"{folder}/model.safetensors")
+        self.tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
         self.tokenizer.enable_truncation(MOST_TOKENS)
 
     def logit(self, question, text):
@@ -71,9 +64,7 @@ class CrossEncoder:
         return scaled * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
 
 
-def serve(port, cache):
-    model = CrossEncoder()
-
+def serve(model, cache):
     def probability(question, text):
         key = hashlib.sha256(json.dumps([question, text]).encode()).hexdigest()
         if key not in cache:
@@ -95,9 +86,11 @@ def serve(port, cache):
         def log_message(self, *_):
             pass
 
-    HTTPServer(("127.0.0.1", port), Handler).serve_forever()
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    print(server.server_port, flush=True)
+    server.serve_forever()
 
 
 if __name__ == "__main__":
-    with dbm.dumb.open(sys.argv[2]) if len(sys.argv) > 2 else nullcontext({}) as scores:
-        serve(int(sys.argv[1]), scores)
+    with dbm.dumb.open(sys.argv[2]) as scores:
+        serve(CrossEncoder(sys.argv[1]), scores)
