@@ -3,7 +3,8 @@ const { createInterface } = require("node:readline");
 
 const readers = {
   defuddle() {
-    const { Defuddle } = require("defuddle/node");
+    // "defuddle/node" is exported only to `import`, which does not look in NODE_PATH.
+    const { Defuddle } = require(`${process.env.NODE_PATH}/defuddle/dist/node.js`);
     const { parseHTML } = require("linkedom");
     // Without useAsync: false, it asks other people's APIs for a page that has no text.
     const options = { markdown: true, useAsync: false };
