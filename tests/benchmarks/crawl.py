@@ -28,7 +28,7 @@ from searchport.tools.catalog import TOOLS
 from searchport.tools.invoke import invoke
 from searchport.util.markdown import from_markdown
 from tests.benchmarks.report import Table, figure
-from tests.crawl.questions import HELD_OUT, TUNING
+from tests.crawl.questions import HELD_OUT, TUNING, UNSEEN
 from tests.crawl.sites import SITE, Site, numbered
 from tests.support.product import Product
 from tests.support.virtual_time import VirtualLoop
@@ -201,12 +201,12 @@ def library():
 
 
 def questions():
-    return asyncio.run(_questions(HELD_OUT, "Held-out questions, from the front page", 16))
+    return asyncio.run(_questions(UNSEEN, "Questions written after the ranking was finished", 16))
 
 
 def tuning_questions():
     """For work on the crawl's ranking. It is no part of the benchmark."""
-    return asyncio.run(_questions(TUNING, "The questions that were tuned on"))
+    return asyncio.run(_questions([*TUNING, *HELD_OUT], "The questions that were seen during tuning"))
 
 
 def growth():

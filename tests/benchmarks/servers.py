@@ -195,6 +195,7 @@ class Lambda(Function, Remote):
 class Http(Process, Remote):
     def __init__(self, variables, key):
         super().__init__([SEARCHPORT, "serve", "--port", "0"], variables)
+        self._last_used = 0.0
         self.key = key
 
     def ready(self):
@@ -205,20 +206,25 @@ class Http(Process, Remote):
             time.sleep(0.02)
         self._connection = http.client.HTTPConnection(address[1], timeout=TIMEOUT)
 
+    def send(self, path, body, headers):
+        # The server closes a connection that has been idle for 5 s.
+        if time.monotonic() - self._last_used > 3:
+            self._connection.close()
+        self._connection.request("POST", path, body, headers | {"content-type": "application/json"})
+        reply = self._connection.getresponse()
+        text = reply.read().decode()
+        self._last_used = time.monotonic()
+        if reply.status != 200:
+            raise CallFailed(text)
+        return text
+
     def post(self, body, headers):
-        self._connection.request("POST", f"/mcp?{self.query}", body, headers | {"content-type": "application/json"})
-        return self._connection.getresponse().read()
+        return self.send(f"/mcp?{self.query}", body, headers)
 
 
 class Rest(Http):
     def text(self, tool, /, **arguments):
-        headers = {"authorization": f"Bearer {self.key}", "content-type": "application/json"}
-        self._connection.request("POST", f"/v1/{tool}", json.dumps(arguments), headers)
-        reply = self._connection.getresponse()
-        body = reply.read().decode()
-        if reply.status != 200:
-            raise CallFailed(body)
-        return body
+        return self.send(f"/v1/{tool}", json.dumps(arguments), {"authorization": f"Bearer {self.key}"})
 
 
 class Python(Lines, Server):
