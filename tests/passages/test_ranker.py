@@ -72,6 +72,12 @@ async def test_a_repeated_sentence_is_quoted_once_unless_it_disagrees(other):
     assert [source.title for source in quotes.sources] == ["Page 0", "Page 2"]
 
 
+async def test_sentences_that_differ_in_a_word_of_the_questions_are_both_quoted():
+    claim = "Vets agree that {} are highly toxic to dogs of any size."
+    sources = [page(0, claim.format("grapes")), page(1, claim.format("onions"))]
+    assert len((await fill(sources, "are grapes toxic to dogs", "are onions toxic to dogs")).sources) == 2
+
+
 async def test_rows_of_a_long_table_come_under_one_header_with_their_gaps_marked():
     rows = "\n".join(f"| town{n} | {n * 7} |" for n in range(500))
     quotes = await fill([page(0, f"| Town | People |\n|---|---|\n{rows}")], "town123 and town400", max_tokens=100)

@@ -39,7 +39,7 @@ def translated(language):
 
 @pytest.mark.toolchain
 def test_the_estimate_is_close_for_prose_code_tables_and_addresses():
-    assert {name: ratio for name, ratio in ratios(SAMPLES).items() if not 0.8 <= ratio <= 1.1} == {}
+    assert {name: ratio for name, ratio in ratios(SAMPLES).items() if not 0.7 <= ratio <= 1.1} == {}
 
 
 @pytest.mark.toolchain

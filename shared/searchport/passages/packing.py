@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cache
 from itertools import islice
 from math import log
@@ -38,9 +38,9 @@ _SHORTEST_CHARS = 20
 _GUARANTEED_SHARE = 0.5
 
 
-def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int) -> list[QuotedSource]:
+def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int, asked_terms: Set[str]) -> list[QuotedSource]:
     """The best units that fit, as `layout.sources_text` prints them. Each ranking gets an equal share."""
-    basket = _Basket(pool)
+    basket = _Basket(pool, asked_terms)
     guaranteed = [number for number, source in enumerate(pool.sources) if source.guaranteed]
     for source in guaranteed:
         share = int(max_tokens * _GUARANTEED_SHARE / len(guaranteed))
@@ -111,8 +111,9 @@ def _take_best(basket: "_Basket", scores: Scores, limit: int) -> Iterator[int]:
 class _Basket:
     """The units taken so far, and what they cost to print."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, asked_terms: Set[str]) -> None:
         self._pool = pool
+        self._asked_terms = asked_terms
         self._locators = [Locator(source) for source in pool.sources]
         self._line_tokens = cache(lambda text: estimate_tokens(f"{text}\n"))
         self._overheads: dict[int, dict[object, int]] = {}
@@ -149,6 +150,8 @@ class _Basket:
             return False
         words = self._words(position)
         facts = set(terms_of(" ".join(_FACT.findall(self._pool.units[position].text))))
+        # Two sentences that differ in a word of the questions answer different things.
+        facts |= words & self._asked_terms
         alike = (taken for taken in self._word_sets if len(words & taken) >= _DUPLICATE_SHARE * len(words))
         return bool(words) and any(facts <= taken for taken in alike)
 

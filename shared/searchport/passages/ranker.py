@@ -50,6 +50,8 @@ class _Ranked:
     pool: Pool
     # For each question.
     scores: list[Scores]
+    # The terms of all the questions.
+    terms: set[str]
     notes: list[str]
 
 
@@ -72,7 +74,7 @@ class PassageRanker:
             rankings = [pool.in_page_order(range(len(pool.units)))]
             notes.append(_NOTHING_MATCHES)
         budget = _beside_notes(max_tokens, notes)
-        return Quotes(await _computed(sources, lambda: pack(pool, rankings, budget)), notes)
+        return Quotes(await _computed(sources, lambda: pack(pool, rankings, budget, ranked.terms)), notes)
 
     async def fill_each(
         self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, max_tokens: int
@@ -82,7 +84,7 @@ class PassageRanker:
         share = _beside_notes(max_tokens, ranked.notes) // max(1, sum(map(bool, ranked.scores)))
 
         def packed() -> list[list[QuotedSource]]:
-            return [pack(ranked.pool, [scores], share) if scores else [] for scores in ranked.scores]
+            return [pack(ranked.pool, [scores], share, ranked.terms) if scores else [] for scores in ranked.scores]
 
         return Answers(await _computed(sources, packed), ranked.notes)
 
@@ -133,7 +135,8 @@ class PassageRanker:
         if not grain.is_exhaustive:
             pairs = zip(questions, scores, strict=True)
             scores = await gather(self._reranked(call, pool, question, each, notes) for question, each in pairs)
-        return _Ranked(pool, scores, list(dict.fromkeys(notes)))
+        terms = {term for question in questions for term in question.terms}
+        return _Ranked(pool, scores, terms, list(dict.fromkeys(notes)))
 
     async def _matched(
         self, call: Call, sources: Sequence[Source], questions: list[Question], grain: Grain, notes: list[str]

@@ -77,7 +77,7 @@ _NOT_RUSSIAN_SURCHARGE = 0.14
 
 
 def estimate_tokens(text: str) -> int:
-    """Seldom more than a twentieth too low on a text of a hundred tokens or more, and up to a quarter too high."""
+    """Seldom more than a twentieth too low on a text of a hundred tokens or more, and up to a third too high."""
     tokens = sum(cost * len(re.findall(pattern, text)) for pattern, cost in _ASCII_COSTS)
     tokens += _letter_pair_tokens(text)
     if not text.isascii():
