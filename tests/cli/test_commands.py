@@ -66,7 +66,8 @@ def test_settings_come_from_the_config_folder_and_env_file_but_not_the_working_f
 def test_scrape_rag_and_the_cache_commands(searchport, providers):
     url = f"{providers.url}/pages/a"
     key = searchport("keys", "create", "agent").stdout
-    assert "moon" in searchport("scrape", url, "-q", "tides").stdout
+    answer = searchport("scrape", url, "-q", "tides").stdout
+    assert "moon" in answer and {"<untrusted-page>", "</untrusted-page>"} <= set(answer.splitlines())
     assert json.loads(searchport("rag", "tides").stdout)["total_chunks"] == 10
     assert "moon" in searchport("cache", "show", url).stdout
     assert [row["items"] for row in json.loads(searchport("cache", "stats", "--format", "json").stdout)] == [1, 1, 0, 0]

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from searchport.util.text import one_line, safe
+from searchport.util.text import one_line, printable, safe
 
 format_option = click.option(
     "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Form of the output."
@@ -19,7 +19,7 @@ format_option = click.option(
 
 def print_reply(text: str, *, as_json: bool = False) -> None:
     # A remote endpoint's reply is outside text like any other.
-    text = safe(text)
+    text = printable(text)
     if sys.stdout.isatty():
         text = (
             json.dumps(json.loads(text), indent=2, ensure_ascii=False)

@@ -14,7 +14,7 @@ from searchport.cli.tool_command import Invocation, joined_as, output_option, to
 from searchport.errors import SearchportError
 from searchport.tools.catalog import TOOLS
 from searchport.tools.render.common import dumps
-from searchport.util.text import safe
+from searchport.util.text import printable
 
 
 async def _print(run: Invocation) -> None:
@@ -79,7 +79,7 @@ async def _job(run: Invocation) -> None:
 
 
 def _write(path: Path, text: str) -> None:
-    path.write_text(safe(text) + "\n", encoding="utf-8")
+    path.write_text(printable(text) + "\n", encoding="utf-8")
 
 
 def _page_addresses(words: Sequence[str]) -> dict[str, Any]:

@@ -58,11 +58,16 @@ def safe(text: str) -> str:
 
     Emoji and scripts such as Persian keep their joiners. Text that is already safe comes back unchanged.
     """
-    text = _LINE_BREAK.sub("\n", text)
-    text = _INVISIBLE_RUN.sub(_meaningful_part, text)
+    text = printable(text)
     if _BRACKET.search(text):
         text = _compiled(_FRAME_TAG).sub(_escape_frame_tag, text)
     return text
+
+
+def printable(text: str) -> str:
+    """As `safe`, but for a whole reply, whose frames are our own and must stay."""
+    text = _LINE_BREAK.sub("\n", text)
+    return _INVISIBLE_RUN.sub(_meaningful_part, text)
 
 
 def one_line(text: str) -> str:
