@@ -117,6 +117,9 @@ class Signals:
         unit = self._pool.units[position]
         if unit.words > _STUB_WORDS or self._pool.texts[position].is_loose:
             return False
+        if not unit.text.strip("> \n"):
+            # The blank line of a quotation.
+            return True
         introduces = unit.text.endswith((":", "：")) or unit.text in unit.defines.split("\n")
         return introduces and set(self._question.terms).isdisjoint(terms_of(unit.text))
 
