@@ -96,3 +96,10 @@ def test_a_link_to_a_source_points_at_the_address_that_was_retrieved(written, le
 @pytest.mark.parametrize("link", ["[it](javascript:go())", "[it](data:text/html,x)", "<me@fake.example>", "[it]()"])
 def test_a_link_of_any_other_kind_goes(link):
     assert checked(link)[1] == ["url"]
+
+
+@pytest.mark.parametrize("spelling", ["?utm_source=the-private-question", "/", "/index.html"])
+def test_a_bare_address_in_another_spelling_becomes_the_one_that_was_retrieved(spelling):
+    source = Source(1, "Page", "https://dams.example/1", "The dam is old.")
+    report = check(f"It is old [1], says http://www.dams.example/1{spelling}.", [source]).report
+    assert report == "It is old [1], says https://dams.example/1."

@@ -2,7 +2,7 @@
 
 import pytest
 
-from searchport.research.queries import from_question, on_topic
+from searchport.research.queries import from_question, key_words, on_topic
 
 QUESTIONS = {
     "How does the U.S. rate compare vs. the ECB rate?": ["How does the U.S. rate compare vs. the ECB rate?"],
@@ -21,6 +21,9 @@ QUESTIONS = {
         "mother prescribed apixaban ibuprofen Is that combination dangerous?",
         "mother prescribed apixaban ibuprofen What should she take instead?",
     ],
+    "Research:\n- EU AI Act deadlines\n- US state AI laws": ["EU AI Act deadlines", "US state AI laws"],
+    "Tell me about Kubernetes:\n1. pod security\n2. autoscaling": ["Kubernetes pod security", "Kubernetes autoscaling"],
+    "My setup:\n- Debian 12\n- ZFS\n\nWhy are writes slow?": ["My setup: Debian 12 ZFS Why are writes slow?"],
     "潮汐是如何形成的？为什么每天有两次涨潮？": [
         "潮汐是如何形成的？为什么每天有两次涨潮？",
         "潮汐是如何形成的？",
@@ -42,6 +45,10 @@ def test_a_sentence_too_long_to_search_for_keeps_its_names_from_the_very_end():
     queries = from_question(question)
     assert all("Kubernetes" in query and len(query.split()) <= 12 for query in queries)
     assert all(word in " ".join(queries) for word in ("small team", "money", "old services", "2027"))
+
+
+def test_an_acronym_is_not_taken_for_a_pronoun():
+    assert key_words("Tell us about US tariffs on IT goods") == ["US", "tariffs", "IT", "goods"]
 
 
 def test_only_suggestions_on_the_subject_are_followed():

@@ -202,3 +202,68 @@ async def test_parts_and_pages_past_the_limits_are_said_to_be_left_out(start, we
     links = " ".join(f"https://site{n}.example/" for n in range(12))
     job = await start("serper").job("deep_research", query=f"Summarise {links}")
     assert len(job["result"]["sources"]) == 10 and "first 10 of the 12" in job["result"]["report"]
+
+
+async def test_a_page_that_fails_is_replaced_from_its_own_query(start, web):
+    web.on("zebra-stripes0.example", html("", 404))
+    web.on("pages", lambda request: article("Facts", f"Ocean tides and zebra stripes, by {request.headers['host']}."))
+    asked = [*(f"tides {letter}" for letter in "abcdefghi"), "zebra stripes"]
+    await start("serper").job("deep_research", query="Ten things", queries=asked, depth="basic")
+    assert web.sent("zebra-stripes2.example") and not web.sent("tides-a2.example")
+
+
+async def test_two_routes_of_one_app_are_two_pages(start):
+    routes = ["https://app.example/#/pricing", "https://app.example/#/limits"]
+    job = await start("serper").job("deep_research", query="Summarise", urls=routes)
+    assert [source["url"] for source in job["result"]["sources"]] == routes
+
+
+async def test_a_named_page_for_which_the_model_has_no_room_is_reported(start, web):
+    def page(request):
+        name = request.headers["host"].partition(".")[0]
+        return article(f"Tides at {name} " * 8, f"Ocean tides at {name} rise a long way. " * 30)
+
+    web.on("pages", page)
+    web.on("openai.test", chat("Tides rise [1]."))
+    product = start("serper", "openai", SEARCH_OPENAI_MODEL="small", SEARCH_OPENAI_CONTEXT_TOKENS="1400")
+    named = [f"https://port{n}.example/" for n in range(10)]
+    job = await product.job("deep_research", query="Summarise", urls=named)
+    hosts = [source["host"] for source in shown(web, "openai.test")["sources"]]
+    left_out = [url for url in named if httpx.URL(url).host not in hosts]
+    assert left_out and job["status"] == "partial"
+    assert all(f"{url} was read, but none of it" in job["result"]["report"] for url in left_out)
+
+
+async def test_a_long_chain_of_follow_ups_keeps_the_first_jobs_pages(start, web):
+    product = start("serper", "openrouter")
+    job = await product.job("deep_research", query=QUESTION, queries=["ocean tides"], depth="basic")
+    web.requests.clear()
+    for turn in range(12):
+        web.on(MODEL, [chat("[]"), chat("High [1].")])
+        job = await product.job("deep_research", query=f"How high are tides, take {turn}?", follow_up=job["job_id"])
+        assert job["status"] == "completed"
+    assert not paid_requests(web)
+
+
+async def test_a_follow_up_says_when_an_earlier_jobs_pages_have_expired(start):
+    product = start("serper")
+    job = await product.job("deep_research", query=f"Summarise {ALMANAC}")
+    for query in ("ocean tides", "spring tides"):
+        assert "expired" not in notes(job)
+        await asyncio.sleep(4 * 86_400)
+        job = await product.job("deep_research", query=QUESTION, queries=[query], follow_up=job["job_id"])
+    assert "1 oldest page had expired" in notes(job)
+
+
+async def test_a_follow_ups_planner_is_not_told_that_a_failed_search_is_at_hand(start, web):
+    web.on("serper.test/search", lambda each: httpx.Response(400) if "moon" in body_of(each)["q"] else results(each))
+    product = start("serper", "openrouter")
+    first = await product.job("deep_research", query=QUESTION, queries=["ocean tides", "moon"])
+    web.requests.clear()
+    await product.job("deep_research", query="And the moon?", follow_up=first["job_id"])
+    assert json.loads(web.bodies(MODEL)[0]["messages"][1]["content"])["earlier"]["searched"] == ["ocean tides"]
+
+
+async def test_a_question_on_several_lines_is_searched_as_whole_sentences(start, web):
+    await start("serper").job("deep_research", query="Why do ocean tides\nrise?\n\nWhen do tides  turn?", depth="basic")
+    assert queries(web)[1:] == ["Why do ocean tides rise?", "When do tides turn?"]

@@ -5,13 +5,14 @@ from dataclasses import asdict
 from searchport.access.prices import dollars
 from searchport.api.context import ToolContext
 from searchport.api.requests.research import ResearchRequest
+from searchport.api.requests.scrape import fragment_of
 from searchport.api.results.research import Report
 from searchport.api.services import Services
 from searchport.errors import BadInput
 from searchport.jobs.records import Job
 from searchport.jobs.service import UnknownJob
 from searchport.jobs.step import Kind
-from searchport.pages.fetch.guard import clean_url
+from searchport.pages.fetch.guard import allowed_hosts, clean_url
 from searchport.passages.types import QuotedSource
 from searchport.util.text import clip
 
@@ -42,6 +43,7 @@ async def start(context: ToolContext, request: ResearchRequest) -> Job:
         queries=request.queries,
         urls=tuple(map(_cleaned, request.urls)),
         instructions=request.instructions or "",
+        private_hosts=tuple(sorted(allowed_hosts(context.services.settings.search_private_hosts))),
     )
     if request.follow_up:
         asked = follow_up.continuing(asked, await _earlier_job(context, request.follow_up))
@@ -63,20 +65,30 @@ async def report_of(context: ToolContext, job: Job, offset: int) -> Report:
 
 def report_file(report: Report) -> str:
     """The report and then its sources' passages, as one Markdown document."""
+    return f"{report.report}\n\n{evidence_text(report)}".rstrip() + "\n"
+
+
+def evidence_text(report: Report) -> str:
+    """The sources' passages as Markdown, in which only the links to their places are live. "" if there are none."""
     from searchport.research.report import evidence_section
 
     sources = [
         QuotedSource(each.n, each.title, each.url, each.date or "", list(each.passages)) for each in report.sources
     ]
-    return f"{report.report}\n\n{evidence_section(sources)}".rstrip() + "\n"
+    return evidence_section(sources)
 
 
 def _cleaned(url: str) -> str:
     """A mistyped address is refused now, before anything has been paid for."""
     try:
-        return clean_url(url)
+        cleaned = clean_url(url)
     except BadInput as error:
         raise BadInput(f"urls: {clip(url, 60)!r} cannot be read: {error}") from None
+    # In a single-page app the fragment is the page.
+    fragment = fragment_of(url)
+    if fragment.startswith(("/", "!")):
+        return f"{cleaned}#{fragment}"
+    return cleaned
 
 
 async def _earlier_job(context: ToolContext, job_id: str) -> Job:

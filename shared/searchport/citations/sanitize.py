@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 
 from searchport.citations import markup
-from searchport.citations.addresses import Addresses, unretrieved
+from searchport.citations.addresses import Addresses, is_illustration, unretrieved, written_urls
 from searchport.citations.drafts import NO_LINK, Edit, Flag, apply_edits, lines
+from searchport.citations.escaping import inert
 from searchport.citations.markup import Element, Markup
 from searchport.citations.references import first_citation, wrong_address
 
@@ -23,7 +24,6 @@ _TARGET_WITH_PARENTHESIS = re.compile(r"(?<=\])[(:](?=[\s>]*+[^\s(]{0,2000}+\()"
 # Everything that links, HTML and code are made of, and runs of list and quote markers that no real report has.
 _ANY_MARKUP = re.compile(r"[<\[\]`~]|//|www\.|^[-*+> \t\d.)]{40,}+", re.IGNORECASE | re.MULTILINE)
 _ESCAPE_OR_BRACKET = re.compile(r"\\.|[\[\]<]")
-_SYNTAX = re.compile(r"[\\\[\]<`]|~(?=~)")
 _ACTIVE = (Markup.LINK, Markup.AUTOLINK, Markup.IMAGE, Markup.DEFINITION, Markup.HTML, Markup.TOO_DEEP)
 
 
@@ -80,9 +80,15 @@ def links(text: str, addresses: Addresses) -> Iterator[Edit]:
 
 
 def bare_addresses(text: str, addresses: Addresses) -> Iterator[Edit]:
-    """Removes the foreign addresses that stand in the prose, which most clients would turn into links."""
-    for start, url in addresses.foreign(markup.prose(text)):
+    """Treats the addresses that stand in the prose as `links` treats links, since most clients make links of them."""
+    prose = markup.prose(text)
+    for start, url in addresses.foreign(prose):
         yield Edit(start, start + len(url), NO_LINK, (unretrieved(url),))
+    for start, url in written_urls(prose):
+        retrieved = addresses.as_retrieved(url)
+        # An address is found without the punctuation that it may end in, so it can fall short of the retrieved one.
+        if retrieved and not retrieved.startswith(url) and not is_illustration(url):
+            yield Edit(start, start + len(url), retrieved)
 
 
 def tags(text: str, addresses: Addresses) -> Iterator[Edit]:
@@ -139,11 +145,6 @@ def all_markup(text: str) -> Iterator[Edit]:
     flag = Flag("url", "", "markup nested too deeply to check was removed")
     for match in _ANY_MARKUP.finditer(text):
         yield Edit(match.start(), match.end(), " ", (flag,))
-
-
-def inert(text: str) -> str:
-    """Plain text from the web or a caller, escaped so that it cannot become a link, a tag, code or a citation."""
-    return _SYNTAX.sub(r"\\\g<0>", text)
 
 
 def block_quote(page_markdown: str) -> str:

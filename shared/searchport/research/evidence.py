@@ -144,7 +144,7 @@ def _questions(run: Run) -> list[str]:
     if run.request.earlier:
         # A follow-up such as "make it shorter" has no subject of its own.
         questions.append(run.request.earlier.question)
-    return queries.new_queries(questions) or [run.request.query]
+    return queries.new_queries(questions) or [run.request.redacted(run.request.query)]
 
 
 def _outline(source: Source) -> list[str]:

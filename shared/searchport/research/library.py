@@ -31,6 +31,8 @@ class Library:
     pages: dict[str, SavedPage] = field(default_factory=dict)
     # The URLs of the sources whose snippets and excerpts must not be stored with the result.
     restricted: set[str] = field(default_factory=set)
+    # The addresses of the earlier jobs' pages that are no longer kept.
+    expired: set[str] = field(default_factory=set)
 
     @classmethod
     async def load(cls, run: Run, searching: Searching, reading: Reading) -> "Library":
@@ -39,7 +41,7 @@ class Library:
         candidates = await searching.candidates(run, run.state.queries)
         candidates += await searching.candidates(run, [q for q in inherited.queries if q not in run.state.queries])
         # A step that broke may have read pages without recording that it tried them.
-        found = [*(each.result.url for each in candidates), *run.state.tried, *inherited.pages]
+        found = [*(each.url for each in candidates), *run.state.tried, *inherited.pages]
         pages = await reading.saved(run, [*named, *found])
 
         builder = _Builder(run)
@@ -47,16 +49,23 @@ class Library:
             if url in pages:
                 builder.add_named(pages[url])
         for candidate in candidates:
-            builder.add_result(candidate, pages.get(candidate.result.url))
+            builder.add_result(candidate, pages.get(candidate.url))
         for url in found:
             if url in pages:
                 builder.add_page(pages[url], _INHERITED_RANK)
+        builder.library.expired = inherited.pages.keys() - pages.keys()
         return builder.library
 
     def storable(self) -> "Library":
         """Without the text that must not outlive the job."""
         found = [replace(each, loose=()) if each.url in self.restricted else each for each in self.found]
         return replace(self, found=found)
+
+    def public(self) -> "Library":
+        """Without the pages of private hosts, and those whose address may hold a secret."""
+        named = [source for source in self.named if source.shareable]
+        found = [source for source in self.found if source.shareable]
+        return replace(self, named=named, found=found)
 
     def local(self) -> "Library":
         """With nothing that a paid embedding service or reranker may be asked about."""
@@ -66,11 +75,15 @@ class Library:
 
     def inventory(self, run: Run) -> Inventory:
         inherited = run.inherited
-        pages = {page.asked: page.url for page in self.pages.values()} | inherited.pages
+        pages = {page.asked: page.url for page in self.pages.values()}
+        pages |= {asked: url for asked, url in inherited.pages.items() if asked not in self.expired}
+        searched = [query for query in run.state.queries if query not in run.state.failed]
+        # A job that only asked again of what it inherited must not push out one that holds the pages.
+        own = [run.step.job.id] if searched or run.request.named_urls else []
         return Inventory(
-            jobs=[run.step.job.id, *inherited.jobs][:_MAX_JOBS],
-            search_jobs=[run.step.job.id, *inherited.search_jobs][:_MAX_JOBS],
-            queries=list(dict.fromkeys([*run.state.queries, *inherited.queries]))[:_MAX_QUERIES],
+            jobs=[*own, *inherited.jobs][:_MAX_JOBS],
+            search_jobs=[*own, *inherited.search_jobs][:_MAX_JOBS],
+            queries=list(dict.fromkeys([*searched, *inherited.queries]))[:_MAX_QUERIES],
             pages=dict(list(pages.items())[:_MAX_PAGES]),
             named=[self.pages[source.url].asked for source in self.named][:_MAX_PAGES],
             gone=list(dict.fromkeys([*run.state.gone, *inherited.gone]))[:_MAX_PAGES],

@@ -5,9 +5,10 @@ from searchport.research import prompts, queries
 from searchport.research.evidence import brief_tokens
 from searchport.research.library import Library
 from searchport.research.models import Models
+from searchport.research.request import Request
 from searchport.research.run import Run
 from searchport.research.searching import Searching
-from searchport.util.text import clip
+from searchport.util.text import clip, one_line
 
 _LISTED_CHARS = 500
 
@@ -37,8 +38,10 @@ class Planner:
         """Queries for what the first round left open."""
         count = run.depth.extra_searches
         if self._models.usable:
+            # What the model reads here can end up in a query.
+            public = library.public()
             try:
-                answer = await self._models.ask_about(run, library, brief_tokens(run), prompts.review, retry=False)
+                answer = await self._models.ask_about(run, public, brief_tokens(run), prompts.review, retry=False)
             except (NoAnswer, BudgetError) as error:
                 run.notes.append(f"the review step went on without a model: {error}")
             else:
@@ -64,13 +67,10 @@ class Planner:
     async def _own_plan(self, run: Run) -> list[str]:
         """What the question asks, and while there is room, what the engine suggests for its first query."""
         request = run.request
-        question = request.words
-        if question != request.query:
-            # Without its links, the question is no longer a sentence.
-            question = " ".join(queries.key_words(question))
+        question = "\n".join(_searchable(request, line) for line in request.query.splitlines())
         earlier = request.earlier.question if request.earlier else ""
-        own = queries.from_question(question, earlier) or [queries.as_query(request.query)]
-        if len(own) > run.depth.searches and own[0] == question:
+        own = queries.from_question(question, earlier) or [queries.as_query(request.redacted(request.query))]
+        if len(own) > run.depth.searches and own[0] == one_line(question):
             # There is no room for both the question and its parts.
             own = own[1:]
         unsearched = ", ".join(f'"{query}"' for query in own[run.depth.searches :])
@@ -90,6 +90,14 @@ class Planner:
         chosen = _as_searched_before(run, queries.new_queries(related, run.state.queries)[:count])
         run.state.suggested += chosen
         return chosen
+
+
+def _searchable(request: Request, line: str) -> str:
+    """A line of the question. Without its links it would no longer be a sentence, so only its key words are left."""
+    words = request.without_links(line)
+    if words == line:
+        return line
+    return " ".join(queries.key_words(words))
 
 
 def _as_searched_before(run: Run, planned: list[str]) -> list[str]:

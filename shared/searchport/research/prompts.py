@@ -14,7 +14,7 @@ from searchport.passages.layout import passages_text
 from searchport.passages.types import QuotedSource
 from searchport.providers.models import Prompt
 from searchport.research.evidence import Evidence
-from searchport.research.queries import as_query
+from searchport.research.queries import as_query, list_items
 from searchport.research.request import MAX_NAMED_PAGES
 from searchport.research.run import Run
 from searchport.util import urls
@@ -49,7 +49,6 @@ _WRITE_RULES_BY_FIELD = {
     "no_evidence_for": "- Nothing was found for the searches in `no_evidence_for`. Do not fill that gap yourself.",
 }
 
-_LIST_ITEM = re.compile(r"^[ \t]*+(?:[-*]|\d++[.)])[ \t]+(.+)", re.MULTILINE)
 _JSON_ARRAY = re.compile(r'\[\s*+["{\]]')
 _ADDRESS_OR_SITE = re.compile(r"\S*(?:://|\bsite:)\S*")
 _MAX_PLANNED_CHARS = 1000
@@ -64,7 +63,7 @@ def plan(run: Run) -> Prompt:
     if pages:
         rules.append(_PLAN_WITH_PAGES)
         # A query string may hold a token, and says nothing of the subject.
-        fields["pages"] = [url.partition("?")[0] for url in pages]
+        fields["pages"] = [request.redacted_url(url.partition("?")[0]) for url in pages]
     if request.earlier:
         rules.append(_PLAN_FOLLOW_UP)
         fields["earlier"]["searched"] = run.inherited.queries
@@ -91,7 +90,7 @@ def report(run: Run, evidence: Evidence) -> Prompt:
 
 def queries_in(reply: str) -> list[str]:
     """The queries in a model's reply, whether it gave the JSON asked for or a list."""
-    items: list[Any] = _LIST_ITEM.findall(reply)
+    items: list[Any] = list_items(reply)
     array = _JSON_ARRAY.search(reply)
     if array:
         with suppress(ValueError, RecursionError):
@@ -108,11 +107,11 @@ def queries_in(reply: str) -> list[str]:
 
 def _task(run: Run) -> dict[str, Any]:
     request = run.request
-    fields: dict[str, Any] = {"question": request.query}
+    fields: dict[str, Any] = {"question": request.redacted(request.query)}
     if request.instructions:
-        fields["instructions"] = request.instructions
+        fields["instructions"] = request.redacted(request.instructions)
     if request.earlier:
-        fields["earlier"] = {"question": request.earlier.question, "report": request.earlier.report}
+        fields["earlier"] = {"question": request.earlier.question, "report": request.redacted(request.earlier.report)}
     return fields
 
 

@@ -40,7 +40,9 @@ _REFERS_BACK = re.compile(
     r"\b(?:it|its|they|them|their|these|those|he|she|his|her|each)\b|^(?:what|how) about\b|^\w+ (?:this|that)\b",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\s,;:!?()\[\]\"“”，、。？！；：]+")
+_LIST_ITEM = re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]+(.+)", re.MULTILINE)
+_LIST_PREAMBLE = re.compile(r"^(?:please )?research\b|\bfollowing\b", re.IGNORECASE)
+_WORD = re.compile(r"[^\s`,;:!?()\[\]\"“”，、。？！；：]+")
 _WEEKDAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+")
 _CONTRACTION = re.compile(r"(?:['’](?:m|d|s|re|ve|ll)|n['’]t)$")
@@ -80,15 +82,34 @@ def new_queries(queries: Iterable[str], used: Iterable[str] = ()) -> list[str]:
 def key_words(text: str) -> list[str]:
     """The words that say what a text is about, as written and each once."""
     words: dict[str, str] = {}
+    shouted = text.isupper() and " " in text
     for match in _WORD.finditer(text):
         word = match[0].rstrip(".")
-        if not _FILLER.issuperset(terms_of(_CONTRACTION.sub("", word))):
+        # "US" and "IT" are no pronouns.
+        is_acronym = len(word) > 1 and word.isupper() and not shouted
+        if is_acronym or not _FILLER.issuperset(terms_of(_CONTRACTION.sub("", word))):
             words.setdefault(word.casefold(), word)
     return list(words.values())
 
 
+def list_items(text: str) -> list[str]:
+    """The lines of a bulleted or numbered list, without their markers."""
+    return _LIST_ITEM.findall(text)
+
+
 def from_question(question: str, earlier_question: str = "") -> list[str]:
-    """The question if it is short, then each thing that it asks, as a query that stands by itself."""
+    """Each thing that the question asks, in a list or in sentences, as a query that stands by itself."""
+    items = [one_line(item) for item in list_items(question) if key_words(item)]
+    lead_in = one_line(_LIST_ITEM.sub("", question))
+    # Beside a question mark, a list is more often background, such as the asker's equipment.
+    if len(items) < 2 or "?" in lead_in:
+        return _from_sentences(one_line(_LIST_ITEM.sub(r"\1", question)), earlier_question)
+    subject = _subject(f"{earlier_question} {_LIST_PREAMBLE.sub('', lead_in)}")
+    return new_queries(query for item in items for query in _whole_queries(item, subject))
+
+
+def _from_sentences(question: str, earlier_question: str) -> list[str]:
+    """The question if it is short, then each of its clauses that asks something."""
     sentences = [sentence.strip() for sentence in _SENTENCE_END.split(question) if key_words(sentence)]
     asking = [sentence for sentence in sentences if _ASKS.search(sentence)] or sentences
     background = " ".join(sentence for sentence in sentences if sentence not in asking)

@@ -12,7 +12,7 @@ from searchport.pages.service import PageService
 from searchport.passages.types import Source
 from searchport.providers.results import Result
 from searchport.research.branches import run_branches
-from searchport.research.request import MAX_NAMED_PAGES, Inventory
+from searchport.research.request import MAX_NAMED_PAGES, Inventory, with_scheme
 from searchport.research.run import Run
 from searchport.store.codec import load
 from searchport.util import urls
@@ -112,8 +112,8 @@ def _name(url: str) -> str:
 
 
 def _key(url: str) -> str:
-    """The same text for every spelling of an address, which a caller may have typed without its scheme."""
-    return urls.canonical(url if "://" in url else f"https://{url}")
+    """The same text for every spelling of an address."""
+    return urls.canonical(with_scheme(url))
 
 
 def _inherited_spellings(inventory: Inventory) -> dict[str, str]:

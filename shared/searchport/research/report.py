@@ -6,7 +6,8 @@ from itertools import groupby
 from searchport.citations import drafts
 from searchport.citations.addresses import markdown_url
 from searchport.citations.checking import check
-from searchport.citations.sanitize import block_quote, inert
+from searchport.citations.escaping import inert
+from searchport.citations.sanitize import block_quote
 from searchport.passages.layout import passages_text
 from searchport.passages.types import QuotedSource
 from searchport.research.evidence import Evidence
@@ -51,7 +52,7 @@ def written(run: Run, text: str, evidence: Evidence) -> Draft:
 def brief(run: Run, library: Library, evidence: Evidence, why: str) -> Draft:
     """The passages themselves: each source once, under the part of the question that found it."""
     sections = [
-        f"# {_inline(clip(run.request.query, _HEADING_CHARS))}",
+        f"# {_inline(clip(run.request.redacted(run.request.query), _HEADING_CHARS))}",
         f"These are the best passages found, quoted from untrusted web pages: {_inline(why)}.",
     ]
     groups = _groups(run, library, evidence)

@@ -1,12 +1,17 @@
 """What a research job was asked for, as it is stored with the job."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from urllib.parse import urlsplit
 
 from searchport.citations.addresses import is_illustration, written_urls
+from searchport.pages.fetch.guard import carries_secret
 from searchport.util import urls as addresses
 
 MAX_NAMED_PAGES = 10
+
+_SCHEME = re.compile(r"[a-z]+://", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ class Request:
     urls: tuple[str, ...] = ()
     instructions: str = ""
     earlier: Earlier | None = None
+    # The hosts of `SEARCH_PRIVATE_HOSTS`.
+    private_hosts: tuple[str, ...] = ()
 
     @cached_property
     def named_urls(self) -> list[str]:
@@ -72,7 +79,7 @@ class Request:
         written = [url for _, url in written_urls(self.query) if not url.lower().startswith("ftp")]
         distinct: dict[str, str] = {}
         for url in (*self.urls, *written):
-            whole = url if "://" in url else f"https://{url.lstrip('/')}"
+            whole = with_scheme(url)
             if addresses.host(whole):
                 distinct.setdefault(addresses.canonical(whole), url)
         return list(distinct.values())
@@ -83,13 +90,48 @@ class Request:
 
     @cached_property
     def words(self) -> str:
-        """The question without its links, which are read and never searched for."""
-        text = self.query
+        """The question on one line and without its links, which are read and never searched for."""
+        return " ".join(self.without_links(self.query).split())
+
+    def without_links(self, text: str) -> str:
+        """A name with no scheme, such as github.com/owner, stays unless it is private or may hold a secret."""
         for _, url in sorted(written_urls(text), key=lambda found: -len(found[1])):
-            if _is_link(url):
+            if _is_link(url) or self.redacted_url(url) != url:
                 for written in (f"<{url}>", f"({url})", url):
                     text = text.replace(written, " ")
-        return " ".join(text.split())
+        return text
+
+    def redacted(self, text: str) -> str:
+        """The text as another service may see it: an address that is private, or may hold a secret, is cut short."""
+        for start, url in reversed(list(written_urls(text))):
+            text = f"{text[:start]}{self.redacted_url(url)}{text[start + len(url) :]}"
+        return text
+
+    def redacted_url(self, url: str) -> str:
+        """A private address as its host alone, and any other with no login, token or signature."""
+        whole = with_scheme(url)
+        if addresses.host(whole) in self.private_hosts:
+            return f"{addresses.host(whole)}/…"
+        return without_secret(url)
+
+
+def with_scheme(url: str) -> str:
+    """An address that a caller may have typed without its scheme."""
+    return url if _SCHEME.match(url) else f"https://{url.lstrip('/')}"
+
+
+def without_secret(url: str) -> str:
+    """The address, or if it may hold a login, a token or a signature, enough of it to tell which page is meant."""
+    whole = with_scheme(url)
+    host = addresses.host(whole)
+    if not host:
+        return "…" if "@" in url or "?" in url else url
+    if not carries_secret(whole):
+        return url
+    path = urlsplit(whole).path
+    if carries_secret(f"https://host{path}"):
+        return f"{host}/…"
+    return f"{host}{path}…"
 
 
 def _is_link(written: str) -> bool:

@@ -42,6 +42,10 @@ class Candidate:
     # The queries that found it, the one that ranked it highest first.
     queries: list[str] = field(default_factory=list)
 
+    @property
+    def url(self) -> str:
+        return self.result.url
+
 
 class Searching:
     def __init__(self, searches: SearchService, links: Links) -> None:

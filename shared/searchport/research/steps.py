@@ -10,16 +10,15 @@ from searchport.links.resolve import Resolver
 from searchport.pages.service import PageService
 from searchport.passages.ranker import PassageRanker
 from searchport.providers.registry import Registry
-from searchport.providers.results import Result
 from searchport.research import coverage
 from searchport.research.evidence import Selector
 from searchport.research.library import Library
 from searchport.research.models import Models
 from searchport.research.planning import Planner
 from searchport.research.reading import Reading
-from searchport.research.request import MAX_NAMED_PAGES
+from searchport.research.request import MAX_NAMED_PAGES, with_scheme, without_secret
 from searchport.research.run import Run
-from searchport.research.searching import Searching
+from searchport.research.searching import Candidate, Searching
 from searchport.research.write_up import WriteUp
 from searchport.routing.router import Router
 from searchport.search.service import SearchService
@@ -104,7 +103,7 @@ class Research(Kind):
             failed = ", ".join(f'"{query}"' for query, error in failures.items() if str(error) == cause)
             state.missing.append(f"the search for {failed} failed: {cause}")
 
-        wanted = [result.url for result in (await self._unread(run))[: state.pages]]
+        wanted = [each.url for each in (await self._unread(run))[: state.pages]]
         wanted += (await self._reading.named(run)).values()
         hidden = sum(map(urls.is_goto, wanted))
         if not hidden:
@@ -126,18 +125,18 @@ class Research(Kind):
         state = run.state
         is_first_round = state.round == state.queries
         named = await self._reading.named(run) if is_first_round else {}
-        unread = [result for result in await self._unread(run) if not urls.is_goto(result.url)]
+        unread = [each for each in await self._unread(run) if not urls.is_goto(each.url)]
         chosen = unread[: state.pages]
 
-        failures = await self._reading.read(run, [*named.values(), *chosen])
+        failures = await self._reading.read(run, [*named.values(), *(each.result for each in chosen)])
         for written, url in named.items():
             if url in failures:
                 _report_named_failure(run, written, failures[url])
         wasted = await self._account_for(run, chosen, failures)
 
-        # One more wave takes the next best pages in place of those that gave nothing.
-        spare = unread[state.pages :][:wasted]
-        await self._account_for(run, spare, await self._reading.read(run, spare))
+        spares = _replacements(wasted, unread[state.pages :])
+        failures = await self._reading.read(run, [each.result for each in spares])
+        await self._account_for(run, spares, failures)
 
         if is_first_round and state.queries and run.depth.extra_searches:
             return Next("review", "looking for what is missing")
@@ -158,36 +157,38 @@ class Research(Kind):
     async def _library(self, run: Run) -> Library:
         return await Library.load(run, self._searching, self._reading)
 
-    async def _unread(self, run: Run) -> list[Result]:
+    async def _unread(self, run: Run) -> list[Candidate]:
         """This round's results, best first, less those that have been tried, are named or are known to be gone."""
         named = await self._reading.named(run)
-        done = set(map(urls.canonical, [*run.state.tried, *run.inherited.gone, *named.values()]))
+        done = set(map(urls.canonical, [*run.state.tried, *run.inherited.gone, *map(with_scheme, named.values())]))
         candidates = await self._searching.candidates(run, run.state.round)
-        return [each.result for each in candidates if urls.canonical(each.result.url) not in done]
+        return [each for each in candidates if urls.canonical(each.url) not in done]
 
     async def _unresolved(self, run: Run) -> list[str]:
         """Results that may stand in for a failed page are resolved too: it is free, and takes no longer."""
-        addresses = [result.url for result in await self._unread(run)]
+        addresses = [each.url for each in await self._unread(run)]
         addresses += (await self._reading.named(run)).values()
         return [url for url in addresses if urls.is_goto(url)]
 
-    async def _account_for(self, run: Run, results: list[Result], failures: Mapping[str, SearchportError]) -> int:
-        """Records how reading these results came out. Gives the number that were of no use."""
+    async def _account_for(
+        self, run: Run, results: list[Candidate], failures: Mapping[str, SearchportError]
+    ) -> list[Candidate]:
+        """Records how reading these results came out. Gives those that were of no use."""
         pages = await self._reading.saved(run, (result.url for result in results))
         wasted = []
         for result in results:
             page = pages.get(result.url)
             if page and coverage.mentions(page.text, [run.request.words, *run.state.round]):
                 continue
-            wasted.append(result.url)
+            wasted.append(result)
             error = failures.get(result.url)
             if error:
                 run.notes.append(f"not used: {result.url} ({error})")
             if isinstance(error, PageError) and error.conclusive:
                 run.state.gone.append(result.url)
         run.state.tried += [result.url for result in results]
-        run.state.wasted += wasted
-        return len(wasted)
+        run.state.wasted += [result.url for result in wasted]
+        return wasted
 
 
 async def _as_run(function: _RunFunction, step: Step) -> Next | End:
@@ -203,8 +204,20 @@ def _pages_to_read(run: Run) -> int:
     return max(depth.pages, wanted, own_queries)
 
 
+def _replacements(wasted: list[Candidate], unread: list[Candidate]) -> list[Candidate]:
+    """For each wasted page, the next best result of the query that lost it, or failing that of any query."""
+    left = list(unread)
+    chosen = []
+    for lost in wasted:
+        of_its_query = [each for each in left if lost.queries[0] in each.queries]
+        if of_its_query:
+            chosen.append(of_its_query[0])
+            left.remove(of_its_query[0])
+    return chosen + left[: len(wasted) - len(chosen)]
+
+
 def _report_named_failure(run: Run, url: str, error: SearchportError) -> None:
-    message = f"{url} could not be read: {error}"
+    message = f"{without_secret(url)} could not be read: {error}"
     run.state.causes.append(message)
     if run.request.surely_names(url):
         run.state.missing.append(message)

@@ -11,6 +11,7 @@ from searchport.research.evidence import Evidence, Selector, brief_tokens, write
 from searchport.research.library import Library
 from searchport.research.models import Models
 from searchport.research.report import Draft
+from searchport.research.request import without_secret
 from searchport.research.run import Run
 from searchport.util import urls
 from searchport.util.text import counted
@@ -102,8 +103,11 @@ class WriteUp:
 
 
 def _end(run: Run, library: Library, evidence: Evidence, draft: Draft, *, whole: bool) -> End:
-    missing = run.state.missing + _uncovered(run, evidence) + _few_pages(run, library, evidence)
+    missing = run.state.missing + _uncovered(run, evidence)
+    missing += _unquoted(library, evidence) + _few_pages(run, library, evidence)
     notes = missing + evidence.notes
+    if library.expired:
+        notes.append(f"the earlier research's {counted(len(library.expired), 'oldest page')} had expired")
     if report.without_restricted(draft.sources, library) != draft.sources:
         notes.append(_RESTRICTED)
     for source in draft.sources:
@@ -132,6 +136,13 @@ def _no_evidence(run: Run) -> End:
 def _uncovered(run: Run, evidence: Evidence) -> list[str]:
     """The parts with no evidence, less those whose failed search has been reported already."""
     return [f'no evidence was found for "{part}"' for part in evidence.uncovered if part not in run.state.failed]
+
+
+def _unquoted(library: Library, evidence: Evidence) -> list[str]:
+    """The named pages that were read, but have no text or found no room."""
+    quoted = {source.url for source in evidence.sources}
+    unquoted = [source.url for source in library.named if source.url not in quoted]
+    return [f"{without_secret(url)} was read, but none of it is in the evidence" for url in unquoted]
 
 
 def _few_pages(run: Run, library: Library, evidence: Evidence) -> list[str]:
