@@ -9,11 +9,12 @@ import pytest
 
 from searchport.api.research import report_file
 from searchport.api.results.research import Report
+from searchport.util.untrusted import CLOSING_TAG, OPENING_TAG
 from tests.citations.rendering import unsafe_markup
 from tests.citations.test_sanitize import SCRAPS
-from tests.research.world import FACT, FAITHFUL, MODEL, QUESTION, model, shown
+from tests.research.world import FACT, FAITHFUL, MODEL, QUESTION, model, results, shown
 from tests.support.product import notes, stored_text
-from tests.support.web import article, html
+from tests.support.web import article, body_of, chat, html
 
 FILLER = [f"<p>The ferry f{n} leaves pier p{n} at t{n} for island i{n}. " * 3 + "</p>" for n in range(30)]
 DATED = article(
@@ -30,6 +31,12 @@ DATED = article(
 def long_page(request):
     name = request.headers["host"].replace("-", "").partition(".")[0]
     return article("Tides", FACT, *(f"Ocean tides {name}a{n} {name}b{n} rose {name}c{n}." for n in range(400)))
+
+
+async def whole_reply(product, job):
+    """The text with its flags, notes and evidence, less the frame round the last."""
+    text = await product.text("get_job", job_id=job["job_id"], evidence=True)
+    return text.replace(OPENING_TAG, "").replace(CLOSING_TAG, "")
 
 
 async def test_the_writer_sees_host_date_headings_page_order_and_gaps(start, web):
@@ -55,7 +62,8 @@ async def test_each_source_has_its_date_and_the_passages_that_the_writer_saw(sta
 
     assert "The moon causes" not in await product.text("get_job", job_id=job["job_id"])
     text = await product.text("get_job", job_id=job["job_id"], evidence=True)
-    assert text.index(FAITHFUL) < text.index("<untrusted") < text.index(f"{last['link']}\n## The moon\nThe moon causes")
+    quoted = f"> ## The moon\n> The moon causes ocean tides.\n\n<{last['link']}>"
+    assert text.index(FAITHFUL) < text.index("<untrusted") < text.index(quoted)
 
     saved = report_file(Report.model_validate(job["result"]))
     assert saved.startswith(job["result"]["report"]) and f"> The moon causes ocean tides.\n\n<{last['link']}>" in saved
@@ -98,9 +106,24 @@ async def test_a_finished_report_and_its_file_render_nothing_that_was_not_retrie
         retrieved = [source["url"] for source in job["result"]["sources"]]
         assert unsafe_markup(job["result"]["report"], retrieved) == []
         assert unsafe_markup(report_file(Report.model_validate(job["result"])), retrieved) == []
+        assert unsafe_markup(await whole_reply(product, job), retrieved) == []
 
 
-@pytest.mark.parametrize("ending", ["report", "brief", "cancel", "no page"])
+async def test_what_the_check_removed_does_not_come_back_in_the_flags_the_notes_or_the_evidence(start, web):
+    image = "![a](//evil.example/a.png) <img src=//evil.example/b.png>"
+    page = f"Ocean tides rise {image} ![c][r]\n\n[r]: //evil.example/c.png"
+    web.on("pages", httpx.Response(200, text=page, headers={"content-type": "text/markdown"}))
+    report = f"Tides rise [1]. <!-- {image} -->\n\n## Sources\n\n- [1] ` {image}"
+    web.on("serper.test/search", lambda each: httpx.Response(400) if "evil" in body_of(each)["q"] else results(each))
+    web.on(MODEL, [chat(json.dumps(["ocean tides", f"zebra {image}"])), chat(report)])
+    product = start("serper", "openrouter")
+    job = await product.job("deep_research", query=QUESTION)
+    text = await whole_reply(product, job)
+    assert all("evil.example" in text.partition(label)[2].split("\n")[0] for label in ("Flagged", "Note: the search"))
+    assert unsafe_markup(text, [source["url"] for source in job["result"]["sources"]]) == []
+
+
+@pytest.mark.parametrize("ending", ["report", "brief", "cancel", "shutdown", "no page"])
 async def test_braves_snippets_are_gone_when_the_job_ends_and_the_pages_passages_stay(start, web, tmp_path, ending):
     rows = [
         {"title": f"Result {n}", "url": f"https://site{n}.example/", "snippets": [f"Ocean tides bravesaid{n} so."]}
@@ -110,16 +133,20 @@ async def test_braves_snippets_are_gone_when_the_job_ends_and_the_pages_passages
     web.on(MODEL, model("Tides rise [1-6]."), delay=30)
     if ending == "no page":
         web.on("pages", html("", 500))
-    providers = ("brave", "openrouter") if ending in ("report", "cancel") else ("brave",)
+    providers = ("brave", "openrouter") if ending in ("report", "cancel", "shutdown") else ("brave",)
     product = start(*providers, SERPER_CACHE_TTL_MS="0")
     job = await product.json("deep_research", query=QUESTION, queries=["ocean tides"], depth="basic", wait_seconds=10)
     if ending == "cancel":
         await product.json("get_job", job_id=job["job_id"], cancel=True)
         await asyncio.sleep(5)
+    if ending == "shutdown":
+        await product.runtime.aclose()
+        product = start(*providers)
     job = await product.json("get_job", job_id=(await product.finished(job))["job_id"])
 
     kept = "\n".join(line for line in stored_text(tmp_path).split("\n") if line.startswith(("job", "work:")))
     assert "bravesaid" not in kept and "https://site0.example/" in job["result"]["report"]
+    assert "held" not in await product.text("status")
     assert ("16.3" in json.dumps(job["result"]["sources"])) == (ending != "no page")
     if ending == "report":
         assert "bravesaid" in json.dumps(shown(web)) and "forbid keeping its snippets" in notes(job)

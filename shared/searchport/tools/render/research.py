@@ -1,7 +1,6 @@
 """A research report as a reply. A long one comes in parts: first its text, and then its passages."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 from searchport.api.audience import Audience
@@ -11,7 +10,7 @@ from searchport.api.requests.jobs import JobRequest
 from searchport.api.results.base import Model, tidy_notes
 from searchport.api.results.jobs import JobResult
 from searchport.api.results.research import Report
-from searchport.passages.layout import passages_text, source_heading
+from searchport.citations.escaping import code_span, inert
 from searchport.tools.render.job_part import job_part
 from searchport.util.text import clip, count_within
 from searchport.util.untrusted import framed
@@ -27,6 +26,9 @@ def render_report(job: JobResult, report: Report, request: Request[Any], audienc
         report = report.with_passages(0, 0)
     if audience.is_model:
         job, report = _with_short_lists(job, report)
+    if not request.as_json:
+        # A note can quote a query that a model planned, or what a page said of itself.
+        job = job.model_copy(update={"notes": [inert(note) for note in job.notes]})
     text = report.report
     whole = len(text) + report.passage_count
 
@@ -42,28 +44,17 @@ def render_report(job: JobResult, report: Report, request: Request[Any], audienc
 
 
 def _lines(part: Report) -> list[str]:
+    # Imported here, so that a cold start does not load the use case.
+    from searchport.api.research import evidence_text
+
     lines = []
     if part.report:
         lines.append(part.report)
-        lines += [f"Flagged {flag.kind}: {flag.text} ({flag.reason})" for flag in part.flagged]
+        # A flag holds the very markup that was taken out of the report.
+        lines += [f"Flagged {flag.kind}: {code_span(flag.text)} ({flag.reason})" for flag in part.flagged]
     if part.passage_count:
-        lines.append(framed(_evidence(part)))
+        lines.append(framed(f"\n{evidence_text(part)}\n"))
     return lines
-
-
-def _evidence(report: Report) -> str:
-    """Each source's passages, under their own links where those lead to a place within the page."""
-    blocks = []
-    for source in report.sources:
-        if not source.passages:
-            continue
-        lines = [source_heading(source.n, source.title, source.date or "", source.url)]
-        for link, passages in groupby(source.passages, key=lambda passage: passage.link):
-            if link and link != source.url:
-                lines.append(f"At {link}")
-            lines.append(passages_text(passages, source.title))
-        blocks.append("\n".join(lines))
-    return "\n\n".join(blocks)
 
 
 def _with_short_lists(job: JobResult, report: Report) -> tuple[JobResult, Report]:
