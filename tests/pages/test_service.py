@@ -106,6 +106,12 @@ async def test_a_github_files_page_gives_the_file_under_its_own_address(read, we
     assert "    return day % 29.5" in page.document.markdown
 
 
+async def test_an_html_file_on_github_is_given_as_its_source(read, web):
+    source = '<!DOCTYPE html>\n<html><head><meta http-equiv="refresh" content="0; url=/x"></head></html>'
+    web.on("raw.githubusercontent.com", httpx.Response(200, text=source))
+    assert source in (await read(BLOB.replace(".py", ".html"))).document.markdown
+
+
 async def test_the_github_files_address_is_guarded_and_its_page_serves_when_there_is_no_file(read, web):
     web.on("github.com", PAGE)
     assert (await read(BLOB)).url == BLOB
