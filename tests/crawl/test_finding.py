@@ -291,6 +291,20 @@ async def test_a_question_leads_to_the_likeliest_page_and_gets_its_passages(star
     assert answer in text and text.startswith("<untrusted-page>") and estimate_tokens(text) <= 200
 
 
+async def test_a_question_does_not_spend_its_pages_on_guesses_while_the_contents_are_slow(start, web):
+    async def contents(request):
+        await asyncio.sleep(4)
+        return page("Contents", ("/deep", "Neap tides"))
+
+    home = page("Home", ("/toc", "Contents"), *(f"/p{number}" for number in range(30)))
+    Site(
+        web,
+        {"/": home, "/toc": contents, "/deep": page("Neap tides")},
+        lambda path: None if "." in path else page(path),
+    )
+    assert "/deep" in paths(await start().job("crawl", url=SITE, question="neap tides", max_pages=10))
+
+
 async def test_a_question_that_nothing_answers_says_so(start, web):
     Site(web, otherwise=numbered(3))
     assert "reword" in notes(await start().job("crawl", url=SITE, question="zebra"))

@@ -1,6 +1,7 @@
 """One step of a crawl: fetch, a few addresses at a time, until nothing is left or it is time to pause."""
 
 import asyncio
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,6 +22,8 @@ from searchport.util.text import counted
 _SECONDS_FOR_LAST_PAGES = 45.0
 # How long a crawl keeps a host when another crawl is waiting for it.
 _TURN_SECONDS = 10.0
+# How long a crawl with a question waits for a page that later ones have overtaken.
+_STRAGGLER_SECONDS = 5.0
 # The links of a page that only repeats another count as this much deeper. They mostly lead further into a mirror.
 _REPEAT_DEPTH = 10
 
@@ -35,6 +38,7 @@ class Crawler:
         self._guest = Guest(step, fetcher, hosts)
         self._journal = Journal(step, state.entry_count)
         self._running: set[asyncio.Task[None]] = set()
+        self._last_started: deque[asyncio.Task[None]] = deque(maxlen=MAX_REQUESTS_PER_HOST)
         self._pause: NotNow | None = None
         self._started_at = step.clock()
         seconds = step.call.remaining()
@@ -69,6 +73,7 @@ class Crawler:
 
     async def _start_next(self) -> None:
         """The choice is made only when the host is free, since each page that arrives meanwhile may improve it."""
+        await self._wait_for_straggler()
         if self._state.scope:
             try:
                 await self._hosts[self._state.scope.host].wait_until_free(MAX_WAIT_SECONDS)
@@ -78,8 +83,15 @@ class Crawler:
         if self._pause or not self._state.can_take():
             return
         attempt = Attempt(self._state.take(), self._state, self._step, self._guest, self._fetcher, self._texts)
-        self._running.add(asyncio.create_task(self._run_attempt(attempt)))
+        task = asyncio.create_task(self._run_attempt(attempt))
+        self._running.add(task)
+        self._last_started.append(task)
         await attempt.under_way.wait()
+
+    async def _wait_for_straggler(self) -> None:
+        """A slow page is often a large index. Going on without its links would spend `max_pages` on guesses."""
+        if self._state.topic.terms and len(self._last_started) == self._last_started.maxlen:
+            await asyncio.wait([self._last_started[0]], timeout=_STRAGGLER_SECONDS)
 
     def _collect_finished(self) -> None:
         """Raises what a finished attempt raised. A page's failure is an entry, so this is the store's or a bug."""
