@@ -1,5 +1,6 @@
 """Inputs made to be slow, by name: the largest size that the product lets through, and how to run one of a size."""
 
+import json
 from contextlib import suppress
 
 from searchport.api.requests.base import read_request
@@ -7,6 +8,7 @@ from searchport.api.requests.jobs import ResolveRequest
 from searchport.api.requests.search import SearchRequest
 from searchport.errors import SearchportError
 from searchport.pages.fetch.guard import carries_secret, clean_url
+from searchport.pages.formats import table
 from searchport.providers.fields import extract
 from searchport.providers.results import Result
 from searchport.research.prompts import queries_in
@@ -17,6 +19,7 @@ from searchport.util.locales import country_code, language
 from searchport.util.markdown import from_markdown
 from searchport.util.text import from_html, one_line, word_count
 from searchport.util.untrusted import framed
+from tests.support import documents
 
 MB = 1_000_000
 URL = "https://a.example/"
@@ -65,7 +68,38 @@ def _namesakes(size):
     fuse([[Result("Home", f"https://a.example/{side}/{n}", f"{side} {n}") for n in range(size)] for side in range(2)])
 
 
+def _document(extension, build):
+    return lambda size: table.extract(build(size), "", f"{URL}file.{extension}")
+
+
+def _csv(size):
+    return b"Port,Range,Note\n" + b'Brest,7.5,"wide, very"\n' * (size // 24 + 1)
+
+
+def _feed(size):
+    entry = "<item><title>High water</title><link>/1</link><description>&lt;p&gt;At six.</description></item>"
+    return f"<rss><channel><title>Tides</title>{entry * (size // len(entry) - 1 or 1)}</channel></rss>".encode()
+
+
+def _notebook(size):
+    cell = {"cell_type": "code", "source": "tide()", "outputs": [{"output_type": "stream", "text": "7.5"}]}
+    return json.dumps({"cells": [cell] * (size // 101 + 1), "metadata": {}, "nbformat": 4}).encode()
+
+
+def _workbook(rows):
+    return documents.xlsx(Ports=[["Brest", 7.5]] * rows)
+
+
+def _word_file(paragraphs):
+    return documents.docx(*[documents.word_run("10") + documents.word_run("6", "superscript")] * paragraphs)
+
+
 PARSERS = {
+    "a CSV file": (10 * MB, _document("csv", _csv)),
+    "a feed": (10 * MB, _document("xml", _feed)),
+    "a notebook": (24 * MB, _document("ipynb", _notebook)),
+    "a workbook": (250_000, _document("xlsx", _workbook)),
+    "a Word file": (50_000, _document("docx", _word_file)),
     "a query": (MB, _argument("query")),
     "a number": (MB, _argument("page")),
     "a flag": (MB, _argument("force_refresh")),

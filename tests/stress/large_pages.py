@@ -8,6 +8,7 @@ import json
 
 import httpx
 
+from tests.support.pdfs import pdf
 from tests.support.web import article, body_of, chat
 
 MB = 1_000_000
@@ -16,6 +17,7 @@ _QUESTION = "How high are the tides?"
 _PROSE = "The moon pulls the tides up twice a day, all round the world. "
 _SECTION = f"## Station {{}}\n\n{_PROSE * 4}See [the table](https://a.example/{{}}) for 1,{{}} m.\n\n"
 _CLAIMS = [f'The tides rise 17.{n} m, or "as high as a house of {n} floors", in March 199{n}.' for n in range(10)]
+_PIECE_BYTES = 100_000
 _MARKDOWN = "text/markdown"
 
 
@@ -56,6 +58,20 @@ def _pages(tool, piece=_SECTION, **arguments):
         return tool, arguments
 
     return prepare
+
+
+def _large_files(web, size):
+    """Twenty PDFs with little text, each arriving in pieces of its own, as from a socket."""
+    head, mark, tail = pdf(_PROSE).rpartition(b"startxref")
+
+    async def pieces():
+        yield head
+        for _ in range(size // _PIECE_BYTES - 1):
+            yield b" " * _PIECE_BYTES
+        yield mark + tail
+
+    web.on("pages", lambda request: _response(pieces(), "application/pdf"))
+    return "scrape", {"urls": _urls(20)}
 
 
 def _urls(count):
@@ -142,6 +158,8 @@ THROUGH_TOOLS = {
     "claims against figures": (5 * MB, _page("{},1.5,", "text/plain", questions=_CLAIMS)),
     "twenty pages": (5 * MB, _pages("scrape", urls=_urls(20))),
     "twenty pages with a question": (5 * MB, _pages("scrape", urls=_urls(20), questions=_CLAIMS[:1])),
+    "twenty pages with emoji": (5 * MB, _pages("scrape", f"🌊 {_PROSE * 20}\n\n", urls=_urls(20))),
+    "twenty large files": (25 * MB, _large_files),
     "twenty outlines": (5 * MB, _pages("scrape", urls=_urls(20), outline=True)),
     "a lookup of ten pages": (5 * MB, _pages("lookup", question=_QUESTION, read=10)),
     "chunks of five pages": (5 * MB, _pages("search_rag_context", query=_QUESTION, read=5)),

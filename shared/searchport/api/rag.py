@@ -1,5 +1,6 @@
 """`search_rag_context`: a search, and with `read` its top pages, as chunks for a vector store."""
 
+import asyncio
 from dataclasses import dataclass, replace
 
 from searchport.api.context import ToolContext
@@ -25,6 +26,8 @@ from searchport.util.text import clip, word_count
 # The most that one call chunks, as `narrowing.weight` measures it: about 1.5 million words of English.
 _MOST_WEIGHT = 10_000_000
 _SHORTENING = 0.9
+# Making more chunks than this would hold up other calls.
+_PIECES_ON_THE_LOOP = 1000
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ async def search_rag_context(context: ToolContext, request: RagRequest) -> RagCo
         "cost_usd": context.cost_usd,
         "notes": tidy_notes(context.notes, listing.notes, listing.link_notes(context.audience), failures),
     }
-    return RagContext.of([chunk for chunk in _numbered(pieces) if chunk.reply_order >= request.offset], fields)
+    numbered = await asyncio.to_thread(_numbered, pieces) if len(pieces) > _PIECES_ON_THE_LOOP else _numbered(pieces)
+    return RagContext.of([chunk for chunk in numbered if chunk.reply_order >= request.offset], fields)
 
 
 def _show_real_links_first(listing: Listing, window: Window) -> None:

@@ -2,6 +2,7 @@ import builtins
 
 import pytest
 
+from searchport.pages.formats.source import Supervision
 from searchport.pages.formats.table import extract
 
 URL = "https://courier.example/feed"
@@ -60,3 +61,20 @@ def test_a_feed_makes_the_reader_open_no_file(tmp_path, monkeypatch):
     assert "canary" not in extract(f"{body}</channel></rss>".encode(), "application/rss+xml", URL).markdown
     assert extract(str(secret).encode(), "application/rss+xml", URL).markdown == str(secret)
     assert extract(RSS.format("utf-8").encode(), "text/xml", URL).markdown == MARKDOWN
+
+
+def numbered_feed(count):
+    entries = "".join(f"<item><title>Tide {number}</title></item>" for number in range(1, count + 1))
+    return f"<rss><channel>{entries}<title>Tides</title></channel></rss>".encode()
+
+
+@pytest.mark.parametrize("count", [5000, 5001, 50_000])
+def test_a_feed_is_read_to_entry_5000_and_says_when_there_were_more(count):
+    page = extract(numbered_feed(count), "", "https://a.example/feed")
+    assert page.title == "Tides" and page.markdown.endswith("Tide 5000")
+    assert (f"first 5,000 of the feed's {count:,} entries" in " ".join(page.notes)) == (count > 5000)
+
+
+def test_a_feed_that_runs_out_of_time_gives_the_entries_read_so_far():
+    page = extract(numbered_feed(3), "", "https://a.example/feed", supervision=Supervision(stop_at=0))
+    assert page.markdown.endswith("Tide 1") and "first 1 of the feed's 3 entries" in page.notes[0]

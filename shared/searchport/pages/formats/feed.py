@@ -3,7 +3,6 @@
 import io
 import re
 import time
-from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -17,6 +16,10 @@ from searchport.pages.formats.text import read_text
 from searchport.util.markdown import from_markdown
 from searchport.util.text import one_line
 
+# An entry takes about a millisecond, and a feed within the size limit can have a hundred thousand.
+MAX_ENTRIES = 5_000
+
+_END_OF_ENTRY = re.compile(rb"</(?:\w{1,20}:)?(?:item|entry)>")
 _DAY = "%Y-%m-%d"
 _MINUTE = "%Y-%m-%d %H:%M UTC"
 _HEADING_TAG = re.compile(r"(</?h)([1-6])\b", re.IGNORECASE)
@@ -25,9 +28,10 @@ _URL_CHARACTERS = "%/:?#@!$&'*+,;=~[]"
 
 
 def read_feed(source: Source) -> Document:
+    body, entry_count = _first_entries(source.body)
     # feedparser takes a string, and even bytes, for a URL or a file name to open. A stream it can only read.
     parsed = feedparser.parse(
-        io.BytesIO(source.body),
+        io.BytesIO(body),
         response_headers={"content-location": source.url, "content-type": _as_xml(source)},
         sanitize_html=False,
         resolve_relative_uris=False,
@@ -41,14 +45,30 @@ def read_feed(source: Source) -> Document:
     if title:
         blocks.append(markup.heading(1, title))
     blocks.append(_markdown(feed.get("subtitle_detail"), source.url))
+    read = 0
     for entry in parsed.entries:
+        if read and time.monotonic() > source.supervision.stop_at:
+            break
         blocks.extend(_entry(entry, source.url))
+        read += 1
 
-    metadata = Metadata(modified=_stated(feed, "updated", _DAY), author=markup.fact(feed.get("author", "")))
-    document = Document(title, "\n\n".join(block for block in blocks if block), metadata=metadata)
+    notes = []
+    if entry_count > MAX_ENTRIES or read < len(parsed.entries):
+        total = max(entry_count, len(parsed.entries))
+        notes.append(f"Only the first {read:,} of the feed's {total:,} entries were read.")
     if parsed.bozo and not source.body.rstrip().endswith((b"rss>", b"feed>", b"RDF>")):
-        document = replace(document, notes=("The feed is damaged, so entries may be missing.",))
-    return markup.with_links(document, source.url)
+        notes.append("The feed is damaged, so entries may be missing.")
+    metadata = Metadata(modified=_stated(feed, "updated", _DAY), author=markup.fact(feed.get("author", "")))
+    markdown = "\n\n".join(block for block in blocks if block)
+    return markup.with_links(Document(title, markdown, notes=tuple(notes), metadata=metadata), source.url)
+
+
+def _first_entries(body: bytes) -> tuple[bytes, int]:
+    """The feed without its entries past `MAX_ENTRIES`, and how many it had."""
+    ends = [tag.end() for tag in _END_OF_ENTRY.finditer(body)]
+    if len(ends) <= MAX_ENTRIES:
+        return body, len(ends)
+    return body[: ends[MAX_ENTRIES - 1]] + body[ends[-1] :], len(ends)
 
 
 def _as_xml(source: Source) -> str:
