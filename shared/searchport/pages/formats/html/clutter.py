@@ -16,8 +16,8 @@ from searchport.pages.formats.html.tree import (
 from searchport.pages.formats.html.trimming import Trimmings
 
 _ACTION = re.compile(
-    r"(?:reply|quote|multi-?quote|like|share|tweet|report|edit|follow|save|flag|permalink|bookmark|print|copy|close"
-    r"|subscribe|sign (?:in|up)|log ?in|back to top|top|next|prev|previous|quick (?:view|add|shop)|compare"
+    r"(?:(?:post )?reply|quote|multi-?quote|like|share|tweet|report|edit|follow|save|flag|permalink|bookmark|print|copy"
+    r"|close|subscribe|sign (?:in|up)|log ?in|back to top|top|next|prev|previous|quick (?:view|add|shop)|compare"
     r"|add to (?:cart|bag|basket|wish ?list|favou?rites|compare)|add a comment|improve this \w+|click to expand"
     r"|(?:read|learn|show|see|view|load) (?:more|less|all|details)|cop(?:y|ied) \w+(?: \w+)?|advertisement)\W*",
     re.IGNORECASE,

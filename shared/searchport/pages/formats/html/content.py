@@ -17,6 +17,7 @@ from searchport.pages.formats.html.tree import (
     OPENED,
     class_words,
     has_elements,
+    named,
     size,
     word_set,
 )
@@ -33,10 +34,12 @@ _DOMINANT_SHARE_OF_ARTICLE = 0.5
 _LEAST_MAIN_SHARE = 0.3
 _PARAGRAPH = 150
 _LONGEST_TEASER = 400
+_MOST_LINKS_IN_FACTS = 0.2
 _LISTS = ("ul", "ol", "dl", "blockquote")
 _BOX_TAGS = ("div", "section", "form")
 _PANELS_TO_OPEN = f"[{OPENED}], [role=tabpanel], .tab-pane, details"
 _TEASER_TITLES = ":is(h2, h3, h4, h5) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4, h5)"
+_REPLIES = named("reply replies answer comment message", "class")
 _CLOSING_WORDS = word_set("author authors testimonial testimonials feedback disclaimer copyright")
 
 
@@ -59,7 +62,7 @@ def main_content(body: Element, trimmings: Trimmings, *, is_thread: bool) -> Non
     if box.prose < max(_LEAST_PROSE, _LEAST_PROSE_SHARE * box.size):
         return
     while (inner := _dominant_child(box)) is not None:
-        _remove_beside(inner, box, trimmings)
+        _remove_beside(inner, box, trimmings, is_thread=is_thread)
         box = inner
     _trim_end(box, trimmings)
     _trim_start(box, trimmings)
@@ -122,8 +125,12 @@ def _is_anchored_section(box: Box) -> bool:
 
 def _is_peer(box: Box, other: Box) -> bool:
     """Another section of the same document, or another post of the same thread."""
-    if box.tag != other.tag or _first_class(box) != _first_class(other):
+    if box.tag != other.tag:
         return False
+    if _first_class(box) != _first_class(other):
+        # Forums give odd and even posts different classes, and the same named parts.
+        parts = _outline(box)[1:]
+        return len(parts) > 1 and all(name for _, name in parts) and parts == _outline(other)[1:]
     opening = box.first_leaf()
     if opening.is_heading and opening.tag == other.first_leaf().tag:
         return True
@@ -151,8 +158,8 @@ def _has_title(box: Box) -> bool:
     return box.tag == "h1" or box.element.select_one("h1") is not None
 
 
-def _remove_beside(inner: Box, box: Box, trimmings: Trimmings) -> None:
-    """Removes the other children, but for the title and the prose that leads from it to the content."""
+def _remove_beside(inner: Box, box: Box, trimmings: Trimmings, *, is_thread: bool) -> None:
+    """Removes the other children, but for the title, the prose that leads from it to the content, and what goes on."""
     needs_title = not _has_title(inner)
     is_above = True
     in_introduction = False
@@ -163,8 +170,26 @@ def _remove_beside(inner: Box, box: Box, trimmings: Trimmings) -> None:
         elif child.tag == "h1" or (needs_title and _has_title(child)):
             in_introduction = is_above and needs_title
             _remove_above_title(child, trimmings)
+        elif not is_above and (_is_sequel(child, box) or (is_thread and _has_replies(child))):
+            continue
         elif not (child.prose and (in_introduction or child.tag == "header")):
             trimmings.remove(child.element)
+
+
+def _is_sequel(box: Box, parent: Box) -> bool:
+    """Short facts after the text, such as opening hours, specifications or questions, have too little prose to win."""
+    if box.linked > _MOST_LINKS_IN_FACTS * box.size or _is_closing_panel(box):
+        return False
+    if box.element.select_one(f"{_PANELS_TO_OPEN}, table:has(th)") or box.element.matches(_PANELS_TO_OPEN):
+        return True
+    is_headed = box.first_leaf().is_heading and box.size > box.first_leaf().size
+    is_under_title = any(child.tag in ("h1", "header") for child in parent.children[:5])
+    return is_headed and is_under_title and box.element.select_one(CONTROLS) is None
+
+
+def _has_replies(box: Box) -> bool:
+    """However long the opening post is, the short ones after it are the discussion."""
+    return not box.is_mostly_links and (box.element.matches(_REPLIES) or box.element.select_one(_REPLIES) is not None)
 
 
 def _remove_above_title(box: Box, trimmings: Trimmings) -> None:

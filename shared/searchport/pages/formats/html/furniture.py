@@ -1,5 +1,7 @@
 """Removing what a site puts around every page: navigation, banners, sidebars and footers."""
 
+from collections import defaultdict
+
 from turbohtml import Element
 
 from searchport.pages.formats.html.repairs.prose import remove_non_text
@@ -28,10 +30,11 @@ _POPUPS = "dialog, [role=dialog], [role=alertdialog], [role=tooltip], [role=menu
 # "Next, Previous, Up" above each heading of a manual.
 _SECTION_POINTERS = "div:is(.header, .nav-panel, .node):has(> p > a:is([accesskey], [rel]))"
 _SITE_MENUS = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
+_POSTER = f"{named('author user profile poster member', 'class')}, a:is({named('/user /member /profile /u/', 'href')})"
 _SUBSTANTIAL_MAIN = 5 * LITTLE_TEXT
 _LANDMARKS = (
     f"nav, aside:not([role=note], {named('note tip warning caution admonition callout aside--', 'class')}), "
-    "footer:not(blockquote *), header:not(main *, article *), "
+    "footer:not(blockquote *, figure *), header:not(main *, article *, section *, .card *), "
     "[role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search]"
 )
 # Boxes with these words in their names are furniture whatever they hold.
@@ -47,6 +50,8 @@ _LINK_BOX_WORDS = word_set(
 _FURNITURE_WORDS = _PANEL_WORDS | _LINK_BOX_WORDS
 # A shop may put these in a sidebar or a pop-up.
 _CONTENT_WORDS = word_set("details specs specifications ingredients")
+_FOOTED_WORDS = word_set("card table figure plan pricing")
+_ADVERT_WORDS = word_set("ad ads advert advertisement")
 _SECTION_WORDS = word_set("section sect refsect chapter subsection level")
 _RUNNING_TEXT = f"p, pre, ul, ol, dl, blockquote, .paragraph, .para, {HEADINGS}"
 _BOX_TAGS = ("div", "ul", "ol", "section", "form", "table", "nav", "aside", "header", "footer")
@@ -79,9 +84,10 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
     most = size(body) * 0.4
     has_main = any(size(main) > _SUBSTANTIAL_MAIN for main in body.select(MAIN))
     landmarks = set(body.select(_LANDMARKS))
+    posters = _poster_boxes(body)
     gone: set[Element] = set()
     for element in body.select(f":is(div, ul, ol, section, form, table):is([class], [id]), {_LANDMARKS}"):
-        if element in gone:
+        if element in gone or element in posters:
             continue
         words = class_words(names_of(element))
         is_landmark = element in landmarks
@@ -96,6 +102,16 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
             trimmings.remove(element)
 
 
+def _poster_boxes(body: Element) -> set[Element]:
+    """A thread names each post's writer in a sidebar, a header or a footer of the post's own."""
+    alike: dict[str, list[Element]] = defaultdict(list)
+    for box in body.select("aside, header, footer, div[class*=sidebar]"):
+        if size(box) < 2 * LITTLE_TEXT and (box.matches(_POSTER) or box.select_one(_POSTER)):
+            alike[f"{box.tag} {box.attr('class')}"].append(box)
+    repeated = [boxes for boxes in alike.values() if len({box.parent for box in boxes}) > 1]
+    return {box for boxes in repeated for box in boxes}
+
+
 def _is_furniture(element: Element, most: float, *, surely: bool) -> bool:
     if element.select_one("h1, pre"):
         return False
@@ -108,10 +124,25 @@ def _is_furniture(element: Element, most: float, *, surely: bool) -> bool:
         return False
     if linked > 0.3 * amount:
         return True
-    if not surely:
+    # Site builders put an accordion's answer in a <nav>, which then leads nowhere.
+    if not surely or element.matches("nav:has(p):not(:has(a, button))"):
+        return False
+    if _is_part_of_content(element):
         return False
     is_plain_text = element.select_one(CONTROLS) is None
     return not (is_plain_text and (_is_headed_text(element) or _is_inset(element)))
+
+
+def _is_part_of_content(element: Element) -> bool:
+    """A table of facts, or the foot of a card or a table, where a price or a caveat stands."""
+    if element.closest(f"article, {MAIN}") is None:
+        return False
+    if element.matches("table:has(th)"):
+        return True
+    words = class_words(element.attr("class"))
+    if element.tag == "footer" and (parent := parent_element(element)) is not None:
+        words = class_words(parent.attr("class")) | {"footer"}
+    return "footer" in words and not words.isdisjoint(_FOOTED_WORDS)
 
 
 def _is_headed_text(element: Element) -> bool:
@@ -144,6 +175,10 @@ def _is_inset(element: Element) -> bool:
     before, after = node_before(element), node_after(element)
     if before is None and after is None and (wrapper := parent_element(element)) is not None:
         return _is_inset(wrapper)
-    if not isinstance(before, Element) or not isinstance(after, Element) or size(element) < LITTLE_TEXT // 5:
+    if not isinstance(before, Element) or not isinstance(after, Element):
+        return False
+    # A short box is a warning or a fact, unless it only labels an advertisement or a row of icons.
+    is_label = element.select_one("a") is not None or not class_words(names_of(element)).isdisjoint(_ADVERT_WORDS)
+    if is_label and size(element) < LITTLE_TEXT // 5:
         return False
     return before.matches(_RUNNING_TEXT) and after.matches(f"{_RUNNING_TEXT}, section, .section")

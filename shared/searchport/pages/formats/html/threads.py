@@ -31,7 +31,8 @@ _POST_EXTRAS = (
 )
 _POSTER_STATISTIC = re.compile(
     r"\s*+(?:join(?:ed| date)|posts|messages|location|reputation|likes|reaction score|registered|member since)"
-    r"(?:\s*+:|\s++(?:[A-Z][a-z]{2} )?\d)",
+    r"(?:\s*+:|\s++(?:[A-Z][a-z]{2} )?\d)"
+    r"|\s*+\d[\d.,]*+k?\s*+(?:posts|messages|reputation|likes|solutions|badges)\s*+$",
     re.IGNORECASE,
 )
 

@@ -29,6 +29,8 @@ KEEP = "data-searchport-keep"
 OPENED = "data-searchport-opened"
 # An element with this attribute was hidden, and is shown because the page has little else.
 REVEALED = "data-searchport-revealed"
+# The value of `hidden` on text that is too small, too faint or too far off to see. No accordion closes in that way.
+CONCEALED = "concealed"
 
 CONTROLS = "form, button, [role=button], a:is([class*=btn], [class*=button])"
 SCREEN_READER_ONLY = (
@@ -103,7 +105,7 @@ def integer(value: str | None, default: int) -> int:
 
 def named(words: str, attributes: str = "class id") -> str:
     """A selector for the elements that have any of these words inside one of these attributes."""
-    return ", ".join(f"[{attribute}*={word} i]" for word in words.split() for attribute in attributes.split())
+    return ", ".join(f"[{attribute}*='{word}' i]" for word in words.split() for attribute in attributes.split())
 
 
 def name_words(names: str) -> set[str]:
@@ -140,6 +142,12 @@ def nearest_ancestors(node: Node, count: int) -> list[Element]:
 def by_id(root: Element) -> dict[str, Element]:
     """The first element with each id, as a browser would find it."""
     return {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
+
+
+def custom_elements(root: Element, part: str) -> list[Element]:
+    """The elements that have `part` in their tag, which no CSS selector can ask for."""
+    found = root.xpath(f".//*[contains(name(), '{part}')]")
+    return [node for node in found if isinstance(node, Element)] if isinstance(found, list) else []
 
 
 def outermost(elements: list[Element]) -> list[Element]:
