@@ -63,6 +63,8 @@ _BOLD = re.compile(r"\*\*(?<![A-Za-z0-9]\*\*)(?=\S)([^*\n]{1,300}+)(?<=\S)\*\*")
 _STRAY_FENCE = re.compile(r"```(?<![\\`]```)`*+\w*+")
 _TABLE_ROW = re.compile(r"^\|.*+", re.MULTILINE)
 _ESCAPED_BRACKET = re.compile(r"\\([\[\]])")
+# The backslash in text that only looks like a link or a tag: a[i]\(x), \<div>.
+_ESCAPE_IN_LINE = re.compile(r"(?<=\])\\(?=\()|\\(?=<[A-Za-z!])")
 
 
 class _Code(NamedTuple):
@@ -92,6 +94,8 @@ def _plain_prose(prose: str) -> str:
     prose = _unlinked(prose, lambda link: _ESCAPED_BRACKET.sub(r"\1", link[2]))
     if "\\|" in prose:
         prose = _TABLE_ROW.sub(lambda row: row[0].replace("\\|", "|"), prose)
+    if "\\" in prose:
+        prose = _ESCAPE_IN_LINE.sub("", prose)
     return _BOLD.sub(r"\1", prose)
 
 

@@ -10,6 +10,13 @@ Mark = Callable[[str], str]
 
 _BACKTICKS = re.compile("`+")
 _BRACKET = re.compile(r"[\[\]]")
+# The start of a tag, with any backslashes before it, which would undo its escape. A bare name that touches a word,
+# as in List<String>, is left as it is written: it can do nothing, and a search for it must still match.
+_TAG_START = re.compile(
+    r"(?<!\\)(\\*+)<(?!https?://)"
+    r"(?=!--|(?:script|style|textarea|plaintext)\b|[a-z][\w-]*+[\s/][^<>=]{0,200}+=|(?<!\w<)[a-z][^<>]{0,200}+>)",
+    re.IGNORECASE,
+)
 _SIMPLE_BRACKETS = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
 _SIMPLE_PARENTHESES = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)?")
 
@@ -27,6 +34,16 @@ class Inline:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self._spans: list[_Span] = []
+
+    def add_text(self, text: str) -> None:
+        """Adds the page's own words, which must not turn into a link or a tag."""
+        if "](" in text:
+            text = text.replace("](", "]\\(")
+        if text.startswith("(") and self.pieces and self.pieces[-1].endswith("]"):
+            text = "\\" + text
+        if "<" in text and ">" in text:
+            text = _TAG_START.sub(r"\1\1\\<", text)
+        self.pieces.append(text)
 
     def open(self, mark: Mark, *, repeats: bool = True) -> None:
         """Starts a span. One that `repeats` is marked on each of its lines, and any other only on its first."""
@@ -92,6 +109,8 @@ def link(url: str, label: str) -> str:
         return f"<{url}>"
     if not _SIMPLE_BRACKETS.fullmatch(label):
         label = _BRACKET.sub(r"\\\g<0>", label)
+    if label.endswith("\\"):  # it would escape the closing bracket
+        label += " "
     if not _SIMPLE_PARENTHESES.fullmatch(url):
         url = url.replace("(", "%28").replace(")", "%29")
     return f"[{label}]({url})"

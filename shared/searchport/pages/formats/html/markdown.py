@@ -90,9 +90,10 @@ class _Writer:
     def _write_text(self, text: str) -> None:
         if not self._inline.pieces and text.isspace():
             return
-        if "](" in text and not self._in_code:
-            text = text.replace("](", "]\\(")  # text that only looks like a link
-        self._inline.pieces.append(text)
+        if self._in_code:
+            self._inline.pieces.append(text)
+        else:
+            self._inline.add_text(text)
 
     def _write_element(self, element: Element) -> None:
         tag = element.tag
