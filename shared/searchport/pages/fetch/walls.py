@@ -53,11 +53,15 @@ _DEMAND = re.compile(
     re.IGNORECASE,
 )
 
-_COOKIES = re.compile(r"cookie|personal data|tracking|données personnelles|einwilligung|куки", re.IGNORECASE)
+_COOKIES = re.compile(
+    r"cookie|personal data|tracking|données personnelles|einwilligung|куки|eväste|çerez|kakor", re.IGNORECASE
+)
 _CONSENT_BUTTON = re.compile(
     r"(?:(?:yes,? )?(?:i )?(?:accept|agree|allow|consent|reject)"
     r"|(?:alle[sn]? )?(?:akzeptieren|zustimmen|ablehnen|accepteren)|einverstanden|akkoord"
-    r"|(?:tout |j['’])?(?:accepter?|refuser)|aceptar|accetta|aceitar|godkänn|принять|同意)\b.{0,30}",
+    r"|(?:tout |j['’])?(?:accepter?|refuser)|aceptar|accett[ao]|acepto|aceit(?:ar|o)|concordo|принять|согласен"
+    r"|godkänn|acceptera|accepter|godta|hyväksy|(?:za)?akceptuj[eę]?|zgadzam się|souhlasím|přijmout|elfogadom"
+    r"|kabul et|(?:すべて)?同意(?:する)?|接受|동의)\b.{0,30}",
     re.IGNORECASE,
 )
 _CONSENT_TITLE = re.compile(
@@ -70,7 +74,8 @@ _CONSENT_TITLE = re.compile(
 # Text that is about nothing but consent speaks of it in most of its sentences.
 _ABOUT_CONSENT = re.compile(
     r"cookie|consent|partner|privacy|personali[sz]|\bads?\b|advertis|\bdata\b|accept|reject|agree|tracking|daten|werbung"
-    r"|einwillig|zustimm|données|publicit|datos|dati\b|toestemming",
+    r"|einwillig|zustimm|données|publicit|datos|dati\b|toestemming|partenaire|privée|priva[ct]|prywat"
+    r"|reklam|eväste|çerez|kakor|куки",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!?。]\s|\n")

@@ -10,7 +10,9 @@ from turbohtml import Document as Tree
 from searchport.pages.formats.html.structured import JsonObject, as_list, objects, parsed, text_of
 from searchport.pages.formats.html.tree import HEADING_TAGS, LITTLE_TEXT, text_size
 
-_ASSIGNED_STATE = re.compile(r"\s*+(?:window\.|var |let |const )__\w++\s*+=\s*+(?=\{)")
+_ASSIGNED_STATE = re.compile(
+    r"\s*+(?:window\.|self\.|var |let |const )(?:__\w++|\w*?(?:STATE|DATA|State|Data)_*+)\s*+=\s*+(?=\{)"
+)
 _BODY_KEY = re.compile(
     r"(?:article|post|page|raw|full)?_?(?:body|content|html|markdown|text|paragraphs)_?(?:html)?", re.IGNORECASE
 )
@@ -25,6 +27,7 @@ _BLOCK_TAGS = {
     "list-item": "li", "listItem": "li", "listitem": "li", "blockquote": "blockquote", "codeBlock": "pre",
 }  # fmt: skip
 _DEEPEST_RICH_TEXT = 20
+_SHORTEST_DECLARED_BODY = 50
 
 
 def embedded_article(tree: Tree, items: list[JsonObject]) -> str:
@@ -45,9 +48,23 @@ def _app_states(tree: Tree) -> Iterator[Any]:
     for script in tree.select("script:not([src], [type*='ld+json' i])"):
         source = script.text
         if "json" in (script.attr("type") or ""):
-            yield parsed(source)
+            state = parsed(source)
+            yield _unflattened(state) if script.attr("id") == "__NUXT_DATA__" else state
         elif assignment := _ASSIGNED_STATE.match(source):
             yield parsed(source[assignment.end() :])
+    for mount in tree.select("[data-page^='{'], [data-props^='{'], [data-react-props^='{']"):
+        yield parsed(mount.attr("data-page") or mount.attr("data-props") or mount.attr("data-react-props") or "")
+
+
+def _unflattened(state: Any) -> list[JsonObject]:
+    """The objects of a state that is one flat list, in which each field holds the position of its value."""
+    cells = as_list(state)
+    strings = {position: cell for position, cell in enumerate(cells) if isinstance(cell, str)}
+    return [
+        {key: strings.get(position) for key, position in cell.items() if isinstance(position, int)}
+        for cell in cells
+        if isinstance(cell, dict)
+    ]
 
 
 def _bodies(items: Iterator[JsonObject] | list[JsonObject]) -> Iterator[tuple[str, JsonObject]]:
@@ -57,7 +74,8 @@ def _bodies(items: Iterator[JsonObject] | list[JsonObject]) -> Iterator[tuple[st
         for key, value in item.items():
             if len(key) < 30 and _BODY_KEY.fullmatch(key):
                 markup = _as_html(value)
-                if text_size(markup) >= 1.5 * LITTLE_TEXT and (is_titled or markup.count("</p>") > 2):
+                least = _SHORTEST_DECLARED_BODY if key == "articleBody" else LITTLE_TEXT
+                if text_size(markup) >= least and (is_titled or markup.count("</p>") > 2):
                     yield markup, item
 
 

@@ -8,6 +8,8 @@ from turbohtml import Element
 from searchport.pages.formats.html.tree import integer
 
 _STYLE = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
+_NO_MARKERS = re.compile(r"list-style(?:-type)?: *none|list-(?:none|unstyled)")
+_OWN_LABEL = re.compile(r"\s*+(?:§|\(?\w{1,4}[.)])")
 _ROMAN = {
     1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl",
     10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i",
@@ -17,7 +19,7 @@ _HIGHEST_ROMAN = 3999
 
 def markers(listing: Element, items: list[Element]) -> Iterator[str]:
     """What starts each item in Markdown. Markdown counts only in digits, so a letter follows a bullet: `- (a) `."""
-    if listing.tag != "ol":
+    if listing.tag != "ol" or _is_numbered_in_text(listing, items):
         yield from ("- " for _ in items)
         return
     counts_down = "reversed" in listing.attrs
@@ -27,6 +29,12 @@ def markers(listing: Element, items: list[Element]) -> Iterator[str]:
         number = integer(item.attr("value"), number)
         yield _marker(number, _kind(item) or list_kind)
         number += -1 if counts_down else 1
+
+
+def _is_numbered_in_text(listing: Element, items: list[Element]) -> bool:
+    """Laws switch the browser's numbers off and write their own, which a second number would contradict."""
+    is_unmarked = _NO_MARKERS.search(f"{listing.attr('style')} {listing.attr('class')}") is not None
+    return is_unmarked and all(_OWN_LABEL.match(item.text) for item in items)
 
 
 def _kind(element: Element) -> str:

@@ -25,9 +25,13 @@ _NEXT = (
     ":is(a[class*=next i], [class*=next i] > a, a[aria-label*=next i], :is([aria-current], .current) + a, "
     "li:is(.active, .current, :has([aria-current])) + li > a)"
 )
+_MAYBE_NEXT = f"a:is({named('page pagina seite', 'href')})"
+_NEXT_WORD = re.compile(
+    r"\s*+(?:next|weiter|nächste|(?:page )?suivant|siguiente|próxim|successiv|volgende|далее|次|下一|다음|[›»→])", re.I
+)
 _PAGE_NUMBER = re.compile(
-    r"[?&/_,-](?:page|paged|pg|start|offset|seite|part)[=/_-]?\d{1,6}(?!\d)|(?<!/)[?&]p=\d{1,6}"
-    r"|[/_,-]\d{1,2}(?=/?$|\.[a-z]{3,4}$)"
+    r"[?&/_,-](?:page|paged|pg|start|offset|pagina|seite|strona|part)[=/_-]?\d{1,6}(?!\d)|(?<!/)[?&]p=\d{1,6}"
+    r"|[/_,-]p?\d{1,2}(?=/?$|\.[a-z]{3,4}$)"
 )
 
 
@@ -38,7 +42,7 @@ def next_page(tree: Tree, url: str, resolve: Resolver) -> str:
     than a page number.
     """
     here = url.partition("#")[0]
-    worded = [link for link in tree.select("a[href*=page]")[:200] if link.text.lstrip()[:4].lower() == "next"]
+    worded = [link for link in tree.select(_MAYBE_NEXT)[:200] if _NEXT_WORD.match(link.text)]
     for link in tree.select(_NEXT)[:5] + worded[:5]:
         target = resolve(link.attr("href")).partition("#")[0]
         if not target or target == here:
@@ -50,7 +54,7 @@ def next_page(tree: Tree, url: str, resolve: Resolver) -> str:
 
 
 def _without_page_number(url: str) -> str:
-    return _PAGE_NUMBER.sub("", url).replace("?", "&").rstrip("/&")
+    return _PAGE_NUMBER.sub("", url).replace("?", "&").rstrip("/&").removesuffix(".html")
 
 
 def redirect_target(tree: Tree, body: Element, url: str, resolve: Resolver) -> str:

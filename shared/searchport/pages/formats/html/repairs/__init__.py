@@ -40,8 +40,12 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     icons.name_ratings,
     icons.name_icons_in_cells,
     icons.name_ticks_in_lists,
+    icons.name_ticks_in_grids,
+    icons.show_icon_labels,
     prices.prefer_spoken_price,
     prices.show_price_labels,
+    prose.show_consent_buttons,
+    code.show_copy_fields,
     prose.remove_non_text,
     # Listings.
     code.join_numbered_tables,
@@ -49,8 +53,11 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     code.promote_styled_listings,
     code.remove_line_numbers,
     code.break_lines,
+    code.drop_listing_twins,
+    code.promote_text_areas,
     # What a visitor can open is shown first, so that only text which nobody can reach counts as hidden.
     visibility.flag_hidden,
+    tabs.give_roles_to_custom_tabs,
     tabs.label_linked_panels,
     tabs.label_panels_in_order,
     tabs.label_titled_panels,
@@ -60,6 +67,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     visibility.drop_phone_twins,
     # Note marks come before prices and spacing, which would take them for cents or for a field of their own.
     maths.mark_styled_indices,
+    maths.write_fractions,
     footnotes.bracket_note_marks,
     footnotes.bracket_note_buttons,
     footnotes.keep_notes,
@@ -74,6 +82,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     prose.keep_written_line_breaks,
     prose.link_card_headings,
     prose.separate_fields,
+    prose.separate_components,
 )
 
 

@@ -10,6 +10,7 @@ from searchport.pages.formats.html.repairs.styles import declared
 from searchport.pages.formats.html.tree import (
     BLOCK_TAGS,
     child_elements,
+    name_words,
     named,
     names_of,
     nearest_ancestors,
@@ -20,7 +21,11 @@ from searchport.pages.formats.html.tree import (
 
 _ONLY_NUMBERS = re.compile(r"[\s\d.:|]*+")
 _NUMBER = re.compile(r" *+[0-9]{1,6} *+")
+_STARTS_CODE = re.compile(r"[^\W\d]|[{<#@$]")
 _CODE_NAME = re.compile(r"highlight|hljs|gutter|lineno|line-?num|blob-|chroma|syntax|(?<![a-z])code|language-", re.I)
+_LINE_BOX = "div:is(.line, .code-line, .token-line)"
+# Verse is also written as a box for each line, so the name of the whole must say that it is code.
+_LISTING_NAME = re.compile(r"(?<![a-z])(?:code|fragment|highlight|listing)", re.IGNORECASE)
 _LINE_NUMBERS = (
     f".ln, .lnt, .lnr, .gl, .select-none, [aria-hidden=true], [style*=user-select i], "
     f"{named('lineno linenum line-num line_num gutter ln-num', 'class')}"
@@ -30,6 +35,7 @@ _LINES = (
     "[style*='display:block' i], [style*='display: block' i], [style*='display:flex' i], [style*='display: flex' i], "
     ":is(code.grid, code[style*=grid i]) > span"
 )
+_GUTTERS = ".linenos, .gutter, .line-numbers-wrapper, .cm-gutters, .ace_gutter"
 _EDITORS = ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer"
 _CONTROLS = "button, [role=button], [role=toolbar], .copy-button, .copybtn"
 
@@ -69,6 +75,20 @@ def _trim_markup_indent(container: Element) -> None:
                     node.extract()
 
 
+def show_copy_fields(body: Element) -> None:
+    """A command to copy is often the value of a field that cannot be edited. An address there is only for sharing."""
+    for field in body.select("input[readonly][value]:not(form *, [type=hidden i], [type=password i], [value^=http])"):
+        field.tag = "code"
+        field.text = field.attr("value") or ""
+
+
+def promote_text_areas(body: Element) -> None:
+    """A text area outside a form shows a listing. This comes after its twin is dropped, or it would be one of two."""
+    for area in body.select("textarea, xmp, listing"):
+        if "\n" in area.text.strip():
+            area.tag = "pre"
+
+
 def free_wrapped_listings(body: Element) -> None:
     """A <pre> inside <code> is a block, and a <pre> inside another is the same listing."""
     for wrapper in body.select(":is(code, tt, samp):has(pre)"):
@@ -84,12 +104,22 @@ def promote_styled_listings(body: Element) -> None:
         for line in editor.select("pre"):
             line.tag = "div"
         editor.tag = "pre"
+    for line in body.select(f"div > {_LINE_BOX}:first-child:not(:only-child, pre *)"):
+        holder = parent_element(line)
+        if holder is not None and _is_stack_of_lines(holder):
+            _trim_markup_indent(holder)
+            holder.tag = "pre"
     candidates = "code, [style*=white-space i], .whitespace-pre, .whitespace-pre-wrap"
     for element in body.select(f":is({candidates}):not(pre, pre *, td, th, :has(pre))"):
         has_lines = "\n" in element.text.strip() or element.select_one("br, div, .line")
         if has_lines and element.closest("pre") is None and _is_listing(element):
             _drop_newlines_beside_breaks(element)
             element.tag = "pre"
+
+
+def _is_stack_of_lines(holder: Element) -> bool:
+    is_named = _LISTING_NAME.search(names_of(holder)) is not None
+    return is_named and all(child.matches(_LINE_BOX) or not child.text for child in child_elements(holder))
 
 
 def _is_listing(element: Element) -> bool:
@@ -121,12 +151,12 @@ def remove_line_numbers(body: Element) -> None:
         listing.remove(_CONTROLS)
         for number in listing.select(_LINE_NUMBERS):
             # An element with such a name may also be the wrapper of a whole numbered listing.
-            is_number = number.tag != "code" and number.text.strip() and _ONLY_NUMBERS.fullmatch(number.text)
-            if is_number and not _follows_code(number):
+            is_number = number.tag != "code" and _ONLY_NUMBERS.fullmatch(number.text)
+            if is_number and any(map(str.isdigit, number.text)) and not _follows_code(number):
                 number.extract()
         for number in _counting_first_tokens(listing):
             number.extract()
-    for gutter in body.select(f"pre:is({_LINE_NUMBERS}), :is(.linenos, .gutter, .line-numbers-wrapper):not(pre *)"):
+    for gutter in body.select(f"pre:is({_LINE_NUMBERS}), :is({_GUTTERS}):not(pre *)"):
         if _ONLY_NUMBERS.fullmatch(gutter.text) and gutter.tag not in ("td", "th"):
             gutter.extract()
 
@@ -146,7 +176,7 @@ def _counting_first_tokens(listing: Element) -> list[Element]:
         return []
     tokens = [span for span in listing.iter_elements("span") if _NUMBER.fullmatch(span.text) and _starts_line(span)]
     counts_up = all(int(second.text) == int(first.text) + 1 for first, second in pairwise(tokens))
-    is_glued = any(token.next_sibling is not None and token.next_sibling.text[:1].isalpha() for token in tokens)
+    is_glued = any(token.next_sibling is not None and _STARTS_CODE.match(token.next_sibling.text) for token in tokens)
     return tokens if len(tokens) > 1 and counts_up and is_glued else []
 
 
@@ -164,7 +194,7 @@ def break_lines(body: Element) -> None:
         line_break.replace_with(Text("\n"))
     for listing in body.select("pre:has(*)"):
         # Innermost first, so that a line inside a wrapper is broken only once.
-        for line in reversed(listing.select(_LINES)):
+        for line in reversed(listing.select(_LINES) or _unbroken_lines(listing)):
             if _is_part_of_row(line):
                 continue
             following = line.next_sibling
@@ -174,6 +204,36 @@ def break_lines(body: Element) -> None:
             preceding = line.previous_sibling
             if line.tag in BLOCK_TAGS and isinstance(preceding, Text) and preceding.data.rpartition("\n")[2].strip():
                 preceding.data += "\n"
+
+
+def _unbroken_lines(listing: Element) -> list[Element]:
+    """A listing with no newline, made of nothing but spans that each call themselves a line or a row."""
+    holder = listing.select_one(":scope > code") or listing
+    spans = child_elements(holder)
+    if len(spans) < 2 or len(spans) < len(holder) or "\n" in holder.text:
+        return []
+    return spans if all(name_words(span.attr("class") or "") & {"line", "row"} for span in spans) else []
+
+
+def drop_listing_twins(body: Element) -> None:
+    """What stands just before a listing and only repeats it: a column of its line numbers, or its text for copying."""
+    for listing in body.select("pre"):
+        for start in (listing, *nearest_ancestors(listing, 2)):
+            before = node_before(start)
+            if isinstance(before, Element) and before.tag in ("div", "span", "textarea") and _is_twin(before, listing):
+                before.extract()
+            if before is not None:
+                break
+
+
+def _is_twin(element: Element, listing: Element) -> bool:
+    if element.tag == "textarea" or element.select_one(":scope > textarea"):
+        return element.text.split() == listing.text.split()
+    if not _ONLY_NUMBERS.fullmatch(element.text) or element.select_one("pre"):
+        return False
+    numbers = " ".join(element.stripped_strings).split()
+    line_count = listing.text.strip("\n").count("\n") + 1
+    return line_count > 1 and numbers == [str(number + 1) for number in range(line_count)]
 
 
 def _is_part_of_row(element: Element) -> bool:

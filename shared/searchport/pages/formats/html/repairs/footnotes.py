@@ -14,6 +14,7 @@ _NOTES = (
     "[role=doc-endnotes], [role=doc-footnote], [role=doc-endnote], [role=doc-bibliography], [data-footnotes], "
     f":is(footer, aside, section, div, ol, ul):is({named('footnote endnote')})"
 )
+_NOTE_BUTTONS = f"[role=doc-noteref], {named('footnote fnref fn-ref noteref note-ref', 'class')}"
 _LONGEST_NOTE = 2000
 _SIDENOTES = "span:is(.sidenote, .marginnote, .footnote, .side-note, .inline-footnote)"
 
@@ -39,12 +40,14 @@ def bracket_note_marks(body: Element) -> None:
         for anchor in filter(None, map(elements.get, dict.fromkeys(targets))):
             note = anchor.closest("li, p, div, aside, dd")
             if note is not None and len(note) < 50 and size(note) < _LONGEST_NOTE:
-                note.attrs[KEEP] = ""
+                # An item has its number only while it stays in its list.
+                kept = note.closest("ol") if note.matches("ol > li") else None
+                (kept or note).attrs[KEEP] = ""
 
 
 def bracket_note_buttons(body: Element) -> None:
     """A mark that opens its note in a pop-up is no link."""
-    for button in body.select(":is(button, span, label):is([class*=footnote i], [role=doc-noteref])"):
+    for button in body.select(f":is(button, span, label, sup):is({_NOTE_BUTTONS})"):
         if mark := _MARK.fullmatch(button.text.strip()):
             button.tag = "span"
             button.text = f"[{mark[1]}]"
@@ -58,7 +61,9 @@ def _is_note_mark(link: Element, target: str) -> bool:
     if before is None and parent is not None and parent.tag == "span":
         before = parent.previous_sibling
     last = before.data[-1:] if isinstance(before, Text) else ""
-    if last in ("[", "("):
+    if link.text[:1].isspace():
+        last = " "
+    if last in ("[", "(", "§"):
         return False
     is_glued = bool(last.strip())
     is_declared = _NOTE_NAME.search(f"{link.attr('role')} {link.attr('rel')}") or "footnote" in names_of(link).lower()

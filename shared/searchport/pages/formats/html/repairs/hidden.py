@@ -1,11 +1,14 @@
 """Text that the page does not show at first: what a visitor can open is content, and the rest is dropped or marked."""
 
 import re
+from collections import defaultdict
 from itertools import islice
 
 from turbohtml import Element
 
 from searchport.pages.formats.html.tree import (
+    CONCEALED,
+    HEADINGS,
     HIDDEN_TAG,
     KEEP,
     LITTLE_TEXT,
@@ -26,7 +29,8 @@ _TOGGLES = (
     "a[href^='#']:is([data-toggle], [data-bs-toggle], [aria-expanded])"
 )
 _TOGGLE_POINTERS = ("aria-controls", "data-target", "data-bs-target", "href")
-_TOGGLE = "button, summary, [role=button], [aria-expanded], [onclick]"
+_DECLARED_TOGGLE = "summary, [aria-expanded], [onclick]"
+_TOGGLE = f"button, [role=button], {_DECLARED_TOGGLE}"
 _DECLARED_PANEL = (
     "[role=tabpanel], [hidden=until-found], [role=region][aria-labelledby], [data-state=closed], [x-collapse], "
     "[itemprop=acceptedAnswer], dd, details > *"
@@ -53,18 +57,32 @@ def open_collapsed_panels(body: Element) -> None:
         return
     controlled = _controlled(body)
     answers = []
+    under_headings: dict[str, list[Element]] = defaultdict(list)
     for element in closed:
         if element.matches(_POPUP):
             continue
         if element in controlled or _is_panel(element):
             show(element)
-        elif (label := _label_before(element)) is not None and label.text.rstrip().endswith(("?", "？")):
+            continue
+        label = _label_before(element)
+        if label is None or element.attr("hidden") == CONCEALED:
+            continue
+        if label.text.rstrip().endswith(("?", "？", "؟")):
             answers.append(element)
+        elif label.matches(HEADINGS):
+            under_headings[f"{label.tag} {element.attr('class')}"].append(element)
+
+    # Several hidden answers to questions are an accordion. A single one may be anything.
     for answer in answers:
         show(answer)
-        # Several hidden answers to questions are an accordion. A single one may be anything.
-        if len(answers) == 1:
-            _mark(answer)
+    doubtful = answers if len(answers) == 1 else []
+    # Like boxes under like headings may be an accordion too, so they are kept however short they are.
+    for panels in under_headings.values():
+        if len(panels) > 1:
+            doubtful.extend(panels)
+    for panel in doubtful:
+        show(panel)
+        _mark(panel)
 
 
 def _controlled(body: Element) -> set[Element]:
@@ -78,11 +96,15 @@ def _controlled(body: Element) -> set[Element]:
 
 def _is_panel(element: Element) -> bool:
     if element.matches(_DECLARED_PANEL) or _PANEL_NAME.search(names_of(element)):
-        return True
+        return element.attr("hidden") != CONCEALED or element.tag not in ("p", "span")
     label = _label_before(element)
-    if label is None:
+    if label is None or element.attr("hidden") == CONCEALED:
         return False
-    is_pressable = label.matches(_TOGGLE) or label.select_one(_TOGGLE) is not None
+    toggle = _TOGGLE
+    # Any button may happen to stand above a long hidden text, which is then kept but marked.
+    if size(element) >= LITTLE_TEXT and not label.matches(f"{HEADINGS}, button") and "?" not in label.text:
+        toggle = _DECLARED_TOGGLE
+    is_pressable = label.matches(toggle) or label.select_one(toggle) is not None
     is_named = any(_PANEL_NAME.search(names_of(each)) for each in (label, *nearest_ancestors(element, 2)))
     return is_pressable or is_named
 

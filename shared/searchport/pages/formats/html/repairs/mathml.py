@@ -19,7 +19,8 @@ _ACCENTS = {
 _TOKENS = ("mi", "mn", "mo", "ms")
 _UNSEEN = ("annotation", "annotation-xml", "mphantom", "none")
 _INVISIBLE_OPERATOR = re.compile("[\u2061-\u2064]")
-_ONE_SYMBOL = re.compile(r"\w+|.|\(.*\)|\[.*\]|\\\w+\{\w+\}")
+# What an index applies to whole, without braces. A function's name comes with a space on each side.
+_ONE_SYMBOL = re.compile(r" \w+ |[\d.]+|.|\([^()]*\)|\[[^\[\]]*\]|\\\w+\{\w+\}")
 
 
 def to_tex(element: Element) -> str:
@@ -65,7 +66,7 @@ def _token(element: Element) -> str:
 
 def _with_scripts(base: str, signs: str, scripts: list[str]) -> str:
     tex = base.strip()
-    if tex and not _ONE_SYMBOL.fullmatch(tex):
+    if tex and not _ONE_SYMBOL.fullmatch(base):
         tex = f"{{{tex}}}"
     for sign, script in zip(signs, map(str.strip, scripts), strict=False):
         if script:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from searchport.pages.formats.html.repairs.mathml import to_tex
 from searchport.pages.formats.html.repairs.styles import declared
@@ -18,10 +18,14 @@ _WRITTEN = "data-searchport-tex"
 _TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-math", "data-formula", "data-mathml-tex")
 _FORMULA_NAME = re.compile(r"latex|(?<![a-z])(?:tex|math|maths|mathtex|equation|formula|eqn?)(?![a-z])", re.IGNORECASE)
 _FORMULA_SERVICE = re.compile(
-    r"https?://latex\.[^?]*+\?|[^?]*?(?:/latex\.php\?|tex\.cgi\?|/math/render/|/equation\?tex=)", re.IGNORECASE
+    r"https?://latex\.[^?]*+\?|[^?]*?(?:/latex\.php\?|\.latex\?|tex\.cgi\?|/math/render/|/equation\?tex=)",
+    re.IGNORECASE,
 )
 _MAYBE_FORMULAS = "img:is([alt]:not([alt='']), [src*=tex])"
-_TEX_COMMAND = re.compile(r"\\(?:frac|sqrt|sum|int|displaystyle|math[a-z]{2,4}|alpha|beta|pi|sigma|cdot|times|left)\b")
+_TEX_COMMAND = re.compile(
+    r"\\(?:[dt]?frac|sqrt|sum|prod|int|lim|displaystyle|math[a-z]{2,4}|cdot|times|left|[lg]eq|approx|infty|partial|nabla"
+    r"|alpha|beta|[gG]amma|[dD]elta|theta|lambda|mu|pi|rho|[sS]igma|phi|[oO]mega)(?![a-zA-Z])|[\^_]\{"
+)
 _DELIMITED = re.compile(r"\$\$?(.+?)\$?\$|\\[(\[](.+)\\[)\]]|\{\\(?:display|text)style (.+)\}")
 _LONGEST_ALT = 2000
 _LONGEST_INDEX = 6
@@ -66,7 +70,7 @@ def write_tex_attributes(body: Element) -> None:
 def write_formula_images(body: Element) -> None:
     """A picture of a formula has its TeX as the alternative text, or else in its address."""
     for image in body.select(_MAYBE_FORMULAS):
-        source = (image.attr("alt") or "").strip() or _tex_in_address(image.attr("src") or "")
+        source = (image.attr("alt") or "").removeprefix("LaTeX:").strip() or _tex_in_address(image.attr("src") or "")
         if source and len(source) <= _LONGEST_ALT and _is_formula_image(image, source):
             image.replace_with(_formula(source, display=False))
 
@@ -83,8 +87,10 @@ def _is_formula_image(image: Element, alt: str) -> bool:
     if image.matches(".latex, .tex, .math") or _FORMULA_SERVICE.match(image.attr("src") or ""):
         return True
     has_operator = any(sign in alt for sign in "=^_\\+") or len(alt) <= 2
-    holders = (image, *nearest_ancestors(image, 2))
-    return has_operator and any(_FORMULA_NAME.search(names_of(each)) for each in holders)
+    names = [names_of(each) for each in (image, *nearest_ancestors(image, 2))]
+    if "=" in alt or "^" in alt:
+        names.append((image.attr("src") or "")[-100:])
+    return has_operator and any(map(_FORMULA_NAME.search, names))
 
 
 def mark_styled_indices(body: Element) -> None:
@@ -95,6 +101,16 @@ def mark_styled_indices(body: Element) -> None:
         touches_base = base is not None and base.text[-1:].strip()
         if touches_base and position.startswith(("sup", "sub")) and 0 < len(index.text.strip()) <= _LONGEST_INDEX:
             index.tag = position[:3]
+
+
+def write_fractions(body: Element) -> None:
+    """Two and a half, set with a raised 1 and a lowered 2, must not read as 21/2 or as a power."""
+    for numerator in body.select("sup:has(+ sub), :is(.frac, .sfrac) .num"):
+        slash = numerator.next_sibling
+        denominator = slash.next_sibling if slash is not None else None
+        if slash is not None and isinstance(denominator, Element) and slash.text in ("/", "⁄"):
+            numerator.tag = denominator.tag = "span"
+            numerator.insert(0, Text(" "))
 
 
 def _outermost_typeset(math: Element) -> Element:

@@ -17,11 +17,19 @@ from searchport.pages.formats.html.tree import (
     size,
 )
 
-_CURRENCY = r"(?:[$£€¥₹₩₽₺₪฿]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|kr|zł|Kč)\b)"
-_PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
-_WHOLE_AMOUNT = re.compile(rf"(?:({_CURRENCY})\s*+|(?<![\d.,]))(\d{{1,3}}(?:[,. ]\d{{3}})++|\d++)\s*+$")
-_CENTS = re.compile(rf"\s*+\d\d(?:\s*+{_CURRENCY})?\s*+")
-_CENTS_NAME = re.compile(r"cents?\b|fraction|decimal|pence|penny|minor", re.IGNORECASE)
+_CURRENCY = (
+    r"(?:[$£€¥￥₹₩₽₺₪฿₴₫₦₱円元원]"
+    r"|(?<![^\W\d])(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|INR|JPY|BRL|MXN|AED|kr|zł|Kč|Ft|lei|Rs|руб|грн)"
+    r"(?![a-zа-я]))"
+)
+_PRICE = re.compile(rf"{_CURRENCY}\.?\s*+\d|\d(?:[,.][-–])?\s*+{_CURRENCY}")
+_ONLY_A_PRICE = re.compile(rf"\s*+(?:[A-Z]{{0,2}}{_CURRENCY}[\d\s.,]++|[\d\s.,]++{_CURRENCY}[\d\s]*+)")
+_WHOLE_AMOUNT = re.compile(
+    rf"(?:(?P<currency>{_CURRENCY})\s*+|(?<![\d.,]))(?P<units>\d{{1,3}}(?:[,.\s]\d{{3}})++|\d++)(?P<point>[.,]?)\s*+$"
+)
+# French shops put the currency where the point would be: 24€99.
+_CENTS = re.compile(rf"\s*+(?P<point>[.,€]?)(?P<digits>\d\d(?:\s*+{_CURRENCY})?)\s*+")
+_CENTS_NAME = re.compile(r"cents?\b|fraction|decimal|\bdec\b|pence|penny|minor", re.IGNORECASE)
 _OLD_PRICE_NAME = re.compile(
     r"(?<![a-z])(?:(?:old|was|original|previous|former|compare(?:[-_]?at)?)[-_]*price"
     r"|price[-_]*(?:old|was|original|previous|before|compare(?:[-_]?at)?)(?![a-z]))",
@@ -38,6 +46,7 @@ _BUY_CONTROLS = (
 )
 _BUY_WORDS = re.compile(r"add to (?:cart|basket|bag)|buy now|(?:in|out of) stock|sold out|pre-?order", re.IGNORECASE)
 _SHORT_PRICE = 40
+_MOST_NEIGHBOURS = 30
 _LARGEST_BUY_BOX = 5 * LITTLE_TEXT
 
 
@@ -64,12 +73,18 @@ def show_price_labels(body: Element) -> None:
 
 def join_cents(body: Element) -> None:
     """Cents are raised or shrunk in place of a decimal point."""
-    for cents in body.select(":is(span, sup, small, div):not(:has(> *))"):
-        if not _CENTS.fullmatch(cents.text):
+    for cents in body.select(":is(span, sup, small, div):not(:has(> *)), sup:has(> span:only-child)"):
+        fraction = _CENTS.fullmatch(cents.text)
+        if fraction is None:
             continue
         whole = _WHOLE_AMOUNT.search(_text_before(cents))
-        if whole and _are_cents(cents, after_currency=bool(whole[1])):
-            _attach_cents(cents, "," if "." in whole[2] else ".")
+        if whole is None or not _are_cents(cents, after_currency=bool(whole["currency"])):
+            continue
+        if fraction["point"] == "€":
+            _attach_cents(cents, f",{fraction['digits']} €")
+        else:
+            usual_point = "," if "." in whole["units"] else "."
+            _attach_cents(cents, (whole["point"] or fraction["point"] or usual_point) + fraction["digits"])
 
 
 def _text_before(element: Element) -> str:
@@ -78,25 +93,32 @@ def _text_before(element: Element) -> str:
 
 
 def _are_cents(element: Element, *, after_currency: bool) -> bool:
+    after = node_after(element)
+    following = after.text.lstrip() if after is not None else ""
+    if following.startswith("%"):
+        return False
     in_price = any("price" in names_of(each).lower() for each in (element, *nearest_ancestors(element, 2)))
     if _CENTS_NAME.search(names_of(element)):
-        after = node_after(element)
-        before_currency = after is not None and re.match(_CURRENCY, after.text.lstrip()) is not None
+        before_currency = re.match(_CURRENCY, following) is not None
         return after_currency or before_currency or in_price or _PRICE.search(element.text) is not None
+    line = element.parent
+    stands_alone = line is not None and len(line) < _MOST_NEIGHBOURS and _ONLY_A_PRICE.fullmatch(line.text) is not None
     if element.tag == "sup":  # in running text it may be a power or a note's mark
-        return in_price
+        return in_price or stands_alone
     is_glued = not _text_before(element)[-1].isspace() and not element.text[0].isspace()
-    return element.tag != "div" and is_glued and after_currency
+    return element.tag != "div" and is_glued and (after_currency or stands_alone)
 
 
-def _attach_cents(cents: Element, point: str) -> None:
+def _attach_cents(cents: Element, fraction: str) -> None:
     whole = node_before(cents)
     if whole is None:
         return
-    amount = f"{whole.text.rstrip()}{point}{cents.text.strip()}"
+    amount = whole.text.rstrip().rstrip(".,") + fraction
     sign = node_before(whole)
     if isinstance(sign, Element) and re.fullmatch(_CURRENCY, sign.text.strip()):
-        amount = sign.extract().text.strip() + amount.lstrip()
+        currency = sign.extract().text.strip()
+        gap = " " if currency.isalpha() else ""
+        amount = currency + gap + amount.lstrip()
     if isinstance(whole, Text):
         whole.data = amount
     else:
@@ -109,13 +131,24 @@ def strike_old_prices(body: Element) -> None:
     for element in body.select(f":is({_STRUCK}):not(table, tbody, ul, ol)"):
         _strike(element)
     for element in body.select("[class*=price i]"):
-        if _OLD_PRICE_NAME.search(element.attr("class") or "") and _is_one_price(element):
+        if _OLD_PRICE_NAME.search(element.attr("class") or "") and _is_one_of_two_prices(element):
+            _strike(element)
+    for element in body.select("[class*=price i] > :is(.was, .old, .before)"):
+        if _is_one_of_two_prices(element):
             _strike(element)
     body.strip_tags(":is(del, s, strike) :is(del, s, strike)")
 
 
-def _is_one_price(element: Element) -> bool:
-    return size(element) <= _SHORT_PRICE and len(_PRICE.findall(element.text)) == 1
+def _is_one_of_two_prices(element: Element) -> bool:
+    """A template may say `original-price` of the only price, when nothing is on sale."""
+    if size(element) > _SHORT_PRICE or len(_PRICE.findall(element.text)) != 1:
+        return False
+    for box in nearest_ancestors(element, 3):
+        if len(box) >= _MOST_NEIGHBOURS:
+            return False
+        if len(_PRICE.findall(box.text[:_LARGEST_BUY_BOX])) > 1:
+            return True
+    return False
 
 
 def _strike(element: Element) -> None:
@@ -129,17 +162,26 @@ def keep_buy_box(body: Element) -> None:
     for control in body.select(_BUY_CONTROLS)[:5] + buttons[:5]:
         if control.closest("header, nav, footer, [role=dialog]") is None and _keep_priced_box(control):
             return
-    for box in body.select("aside, div[class*=sidebar], div[class*=buy]")[:20]:
-        text = box.text
-        is_offer = _BUY_WORDS.search(text) or box.select_one("[class*=price i]")
-        if is_offer and size(box) <= _LARGEST_BUY_BOX and _PRICE.search(text) and 2 * link_size(box) < size(box):
+    for box in body.select("aside, [role=complementary], div[class*=sidebar], div[class*=buy]")[:20]:
+        if _is_offer(box):
             box.attrs[KEEP] = ""
             return
 
 
-def _keep_priced_box(control: Element) -> bool:
-    small = [box for box in nearest_ancestors(control, 4) if size(box) <= _LARGEST_BUY_BOX]
-    if not small or not _PRICE.search(small[-1].text):
+def _is_offer(box: Element) -> bool:
+    amount = size(box)
+    if amount > _LARGEST_BUY_BOX or 2 * link_size(box) >= amount or not _PRICE.search(box.text):
         return False
-    small[-1].attrs[KEEP] = ""
-    return True
+    if _BUY_WORDS.search(box.text) or box.select_one("[class*=price i]"):
+        return True
+    # In any language, a price on a line of its own is an offer, and one inside a sentence may be an advertisement.
+    return any(_ONLY_A_PRICE.fullmatch(text) for text in box.stripped_strings)
+
+
+def _keep_priced_box(control: Element) -> bool:
+    """Each small box around the control and its price is kept, since any of them may be named like a sidebar."""
+    boxes = [box for box in nearest_ancestors(control, 4) if box.tag not in ("body", "html")]
+    priced = [box for box in boxes if size(box) <= _LARGEST_BUY_BOX and _PRICE.search(box.text)]
+    for box in priced:
+        box.attrs[KEEP] = ""
+    return bool(priced)

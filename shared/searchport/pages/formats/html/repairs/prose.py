@@ -4,8 +4,18 @@ import re
 
 from turbohtml import Comment, Element, Text
 
+from searchport.pages.fetch.walls import is_consent_button
 from searchport.pages.formats.html.repairs.styles import declared
-from searchport.pages.formats.html.tree import HEADINGS, SCREEN_READER_ONLY, integer, parent_element
+from searchport.pages.formats.html.tree import (
+    CONCEALED,
+    HEADINGS,
+    SCREEN_READER_ONLY,
+    custom_elements,
+    integer,
+    node_before,
+    parent_element,
+    with_text,
+)
 
 _NEVER_TEXT = (
     "script, style, link, meta, title, svg, canvas, iframe, object, embed, video, audio, img, picture, source, map, "
@@ -24,7 +34,19 @@ _FIELD_START = re.compile(r"[^\W_]|[$£€¥₹(]")
 def remove_non_text(body: Element) -> None:
     """Also removes text for screen readers, which by now only repeats or names what is shown."""
     body.remove(_NEVER_TEXT)
-    body.remove(f":is({SCREEN_READER_ONLY}):not(h1, :has(p, h1))")
+    for unseen in body.select(f":is({SCREEN_READER_ONLY}):not(h1, :has(h1))"):
+        if unseen.select_one("p"):
+            unseen.attrs["hidden"] = CONCEALED
+        else:
+            unseen.extract()
+
+
+def show_consent_buttons(body: Element) -> None:
+    """Inputs are no text, but the one that says "Accept all" is what gives a consent page away."""
+    for button in body.select("input:is([type=submit i], [type=button i])[value]"):
+        label = button.attr("value") or ""
+        if is_consent_button(label):
+            button.replace_with(with_text("p", label))
 
 
 def promote_aria_headings(body: Element) -> None:
@@ -76,6 +98,14 @@ def separate_fields(body: Element) -> None:
             right.insert_after(Text(" "))
 
 
+def separate_components(body: Element) -> None:
+    """A web component's own style makes it a box, so two that touch are two fields."""
+    for component in custom_elements(body, "-"):
+        before = component.previous_sibling
+        if isinstance(before, Element) and "-" in before.tag and component.closest("pre, code") is None:
+            component.insert_before(Text(" "))
+
+
 def _touch(left: str, right: str) -> bool:
     return bool(_FIELD_END.match(left[-1:]) and _FIELD_START.match(right[:1]))
 
@@ -112,7 +142,10 @@ def _are_fields(left: Element | Text, right: Element) -> bool:
 def _look_like_fields(left: Element, right: Element, *, in_prose: bool) -> bool:
     """Word processors also split a word between two spans, but only by its formatting and not by what it means."""
     last, first = left.text[-1], right.text[0]
-    if (last.islower() or last.isdigit() or last == ":") and (first.isupper() or first in "$£€¥₹"):
+    starts_anew = (last.islower() or last.isdigit() or last == ":") and (first.isupper() or first in "$£€¥₹")
+    # In the middle of a sentence, a capital may be part of a name such as JavaScript.
+    in_sentence = in_prose and last != ":" and isinstance(node_before(left), Text)
+    if starts_anew and not in_sentence:
         return True
     left_class, right_class = left.attr("class") or "", right.attr("class") or ""
     have_own_names = left_class != right_class and _WORDY_CLASS.search(left_class) and _WORDY_CLASS.search(right_class)

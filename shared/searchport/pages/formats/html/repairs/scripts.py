@@ -52,6 +52,8 @@ def unmask_addresses(body: Element) -> None:
     for link in body.select(f"a[href*='{_MASKED_LINK}']"):
         address = _unmasked((link.attr("href") or "").partition(_MASKED_LINK)[2])
         link.attrs["href"] = f"mailto:{address}" if address else ""
+        if address and link.text.split() == ["[email", "protected]"]:
+            link.text = address
 
 
 def _unmasked(digits: str) -> str:

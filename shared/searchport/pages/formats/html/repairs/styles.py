@@ -11,11 +11,13 @@ _MOST_RULES = 20
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _AT_RULE = re.compile(r"@[^{};@]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}")
 _RULE = re.compile(r"(?:\A|(?<=\}))([^{}]*+)\{([^{}]*+)\}")
-_SIMPLE_SELECTOR = re.compile(r"(?:[a-z][a-z0-9]*+)?([.#][A-Za-z_][\w-]*+)", re.ASCII)
+_STEP = r"(?:[a-z][a-z0-9]*+)?+(?:[.#](?!no-?js)[A-Za-z_][\w-]*+)"
+# A class or an id, perhaps inside one or two others: `.old`, `main .price > span.old`.
+_SIMPLE_SELECTOR = re.compile(rf"(?:(?:{_STEP}|[a-z][a-z0-9]*+)(?: ?> ?| )){{0,2}}{_STEP}", re.ASCII)
 _NAME = re.compile(r"[.#][A-Za-z_][\w-]*+")
 _MEANINGFUL = re.compile(
     r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|font-size\s*+:\s*+0(?![.\d])|-\d{4}"
-    r"|line-through|white-space\s*+:\s*+pre|(?:lower|upper)-(?:alpha|latin|roman)|vertical-align\s*+:\s*+su"
+    r"|-\d{3}r?em|line-through|white-space\s*+:\s*+pre|(?:lower|upper)-(?:alpha|latin|roman)|vertical-align\s*+:\s*+su"
 )
 
 
@@ -36,7 +38,7 @@ def inline_simple_rules(body: Element) -> None:
             continue
         for selector in selectors.split(","):
             simple = _SIMPLE_SELECTOR.fullmatch(selector.strip())
-            if simple and mentions[simple[1]] == 1 and len(rules) < _MOST_RULES:
+            if simple and mentions[_NAME.findall(selector)[-1]] == 1 and len(rules) < _MOST_RULES:
                 rules[simple[0]] = declarations[:300]
     for selector, declarations in rules.items():
         for element in body.select(selector):

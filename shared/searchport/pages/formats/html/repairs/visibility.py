@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from searchport.pages.formats.html.repairs.styles import declared
-from searchport.pages.formats.html.tree import has_text, names_of
+from searchport.pages.formats.html.tree import CONCEALED, has_text, names_of
 
 # Hidden on a phone, but shown on a wider screen.
 _SHOWN_WHEN_WIDE = re.compile(
@@ -31,8 +31,13 @@ def flag_hidden(body: Element) -> None:
         if not _SHOWN_WHEN_WIDE.search(element.attr("class") or ""):
             element.attrs["hidden"] = ""
     for element in body.select("[style]"):
-        if _HIDING_HINT.search((element.attr("style") or "").lower()) and _is_hidden_by_style(element):
+        if not _HIDING_HINT.search((element.attr("style") or "").lower()):
+            continue
+        style = declared(element)
+        if _is_closed(style):
             element.attrs["hidden"] = ""
+        elif _is_out_of_view(style) or _is_too_small(element, style) or _is_see_through(element, style):
+            element.attrs["hidden"] = CONCEALED
 
 
 def drop_phone_twins(body: Element) -> None:
@@ -46,20 +51,18 @@ def drop_phone_twins(body: Element) -> None:
             twin.extract()
 
 
-def _is_hidden_by_style(element: Element) -> bool:
-    style = declared(element)
+def _is_closed(style: dict[str, str]) -> bool:
     if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
         return True
+    return style.get("overflow") == "hidden" and _has_no_room(style)
+
+
+def _is_out_of_view(style: dict[str, str]) -> bool:
     if any(_FAR_OFF.fullmatch(style.get(side, "")) for side in _OFFSETS):
         return True
-    if style.get("clip", "").startswith(("rect(0", "rect(1px")) or style.get("clip-path") in (
-        "inset(50%)",
-        "inset(100%)",
-    ):
+    if style.get("clip", "").startswith(("rect(0", "rect(1px")):
         return True
-    if style.get("overflow") == "hidden" and _has_no_room(style):
-        return True
-    return _is_too_small(element, style) or _is_see_through(element, style)
+    return style.get("clip-path") in ("inset(50%)", "inset(100%)", "circle(0)")
 
 
 def _has_no_room(style: dict[str, str]) -> bool:
