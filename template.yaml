@@ -14,8 +14,11 @@ Parameters:
   ProviderOrder:
     Type: String
     Default: ""
-    AllowedPattern: "(?i)[\\[\\s,;+\"']*((serper|tavily|brave|exa|firecrawl|parallel|perplexity|keenable|searxng|agentcore|\
-      github|wiki(pedia)?|openalex|duckduckgo|bing|brave[_-]html|baidu|so360|sogou|google|ddg|searx|360)([\\s,;+\"']+|(?=\\]?$)))*\\]?"
+    # `python -m tests.docs.reference` writes the names, from the registry.
+    AllowedPattern: "(?i)[\\[\\s,;+\"']*((\
+      serper|google|tavily|brave|exa|firecrawl|searxng|searx|agentcore|parallel|perplexity|keenable|openalex|\
+      wikipedia|wiki|github|duckduckgo|ddg|bing|brave_html|brave-html|baidu|so360|360|sogou\
+      )([\\s,;+\"']+|(?=\\]?$)))*\\]?"
     ConstraintDescription: must be names from `searchport providers`, such as serper,tavily
     Description: Failover order, such as serper,tavily. Empty means every provider that has a key
   Tools:

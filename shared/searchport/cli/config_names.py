@@ -10,7 +10,8 @@ from searchport.util.text import folded
 
 _OWN = {name.upper() for name in Settings.model_fields} - {"PROVIDER_VARIABLES"}
 KEY_VARIABLES = frozenset(adapter.key_variable for adapter in ADAPTERS if adapter.key_variable)
-NAMES = frozenset(_OWN | KEY_VARIABLES | {adapter.url_variable() for adapter in ADAPTERS})
+_PROVIDERS_OWN = {name for adapter in ADAPTERS for name in (adapter.url_variable(), *adapter.other_variables)}
+NAMES = frozenset(_OWN | KEY_VARIABLES | _PROVIDERS_OWN)
 
 # A value in SSM wins over these parameters of the stack.
 OVERRIDABLE_PARAMETERS = {"SEARCH_DAILY_USD": "DailyUsd", "SEARCH_PROVIDER_ORDER": "ProviderOrder"}
