@@ -159,6 +159,17 @@ async def test_closing_at_any_moment_ends_the_job_and_releases_its_money(rig, tu
     assert not (await jobs.get(call(), job.id)).working and await rig.spend() == {}
 
 
+async def test_an_ended_job_is_cleaned_up_even_if_its_money_cannot_be_released(rig, monkeypatch):
+    async def failing(*arguments):
+        raise StoreError("the store is down")
+
+    monkeypatch.setattr(rig.budget, "release", failing)
+    jobs = rig.jobs(LocalRunner())
+    job = await finished(jobs, await jobs.start(call(), "counting", {"to": 1}))
+    await asyncio.sleep(5)
+    assert (job.status, rig.kind.cleaned) == ("completed", 1)
+
+
 async def test_a_waiting_call_gives_up_its_slot_to_a_starved_step_but_not_to_a_running_one(rig):
     jobs = rig.jobs(Unattended())
     job = await jobs.start(call(), "counting", {"to": 1, "seconds": 15})

@@ -231,9 +231,11 @@ class Worker:
             job.in_hand = None
 
         job = await self.records.change(step.job.id, end)
-        if job and in_hand:
-            await self._budget.release(job.caller, Reservation(**in_hand))
-        await self._clean_up(step)
+        try:
+            if job and in_hand:
+                await self._budget.release(job.caller, Reservation(**in_hand))
+        finally:
+            await self._clean_up(step)
         return job
 
     async def _salvage(self, step: Step) -> dict[str, Any] | None:
