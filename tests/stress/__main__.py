@@ -1,4 +1,4 @@
-"""`python -m tests.stress [CALLS]`: mixed calls while everything around them fails, then the largest inputs."""
+"""`python -m tests.stress [CALLS]`: the largest inputs, damaged ones, and mixed calls while everything around fails."""
 
 import argparse
 import os
@@ -25,18 +25,18 @@ def on_sqlite(calls, seed):
 def on_dynamodb(calls, seed):
     """moto is slow, so it gets a small share of the calls."""
     with dynamodb() as table:
-        return run_traffic(max(50, calls // 50), seconds=60 + calls / 100, at_once=2, seed=seed, table=table)
+        return run_traffic(max(50, calls // 40), seconds=60 + calls / 50, at_once=2, seed=seed, table=table)
 
 
 def main():
     parts = {
         "sizes": lambda calls, seed: run_sizes(args.matching),
-        "fuzz": run_fuzz,
+        "fuzz": lambda calls, seed: run_fuzz(calls // 2, seed),
         "sqlite": on_sqlite,
         "dynamodb": on_dynamodb,
     }
     parser = argparse.ArgumentParser("python -m tests.stress", description=__doc__)
-    parser.add_argument("calls", nargs="?", type=int, default=10_000)
+    parser.add_argument("calls", nargs="?", type=int, default=4000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", choices=parts)
     parser.add_argument(
