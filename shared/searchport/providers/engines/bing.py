@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 _MOST_RESULTS = 10
 _WRAPPED = re.compile(r"https://(?:\w+\.)?bing\.com/ck/a\?(?:(?:.*&)?u=a1([\w-]+))?")
 # Five letters of a word, so that another ending still counts as the same word.
-_STEM = re.compile(rf"([{CJK}]{{1,2}}|[^\W{CJK}]{{3,5}})[^\W{CJK}]*")
+# It is slow to compile, so that is left until Bing is asked.
+_STEM = rf"([{CJK}]{{1,2}}|[^\W{CJK}]{{3,5}})[^\W{CJK}]*"
 
 
 class Bing(Engine):
@@ -88,7 +89,7 @@ def _with_doubts(page: ProviderPage, query: str) -> ProviderPage:
     if not page.results:
         return replace(page, notes=("it found nothing, which it also says when it has quietly blocked a client",))
     shown = " ".join(f"{each.title} {each.snippet} {each.url}" for each in page.results).casefold()
-    stems = _STEM.findall(query.casefold())
+    stems = re.findall(_STEM, query.casefold())
     if stems and not any(stem in shown for stem in stems):
         return replace(page, notes=("no result shares a word with the query, so they may be unrelated to it",))
     return page
