@@ -33,7 +33,8 @@ def test_a_name_or_an_alias_bars_a_vendor_in_every_role_and_nobody_else(typed, n
     everyone = usable(registry(**EVERYTHING))
     assert len(everyone) == len(ADAPTERS)
     left = usable(registry(**EVERYTHING, SEARCH_DISABLED_ENGINES=typed.upper()))
-    assert everyone - left == {(role, each) for role, each in everyone if each == name}
+    vendors_names = {"brave", "brave_html"} if name == "brave" else {name}
+    assert everyone - left == {(role, each) for role, each in everyone if each in vendors_names}
 
 
 async def test_disabling_google_stops_serpers_reader_and_disabling_a_model_stops_nothing_else(start, web):

@@ -191,8 +191,8 @@ class Searcher(Provider, ABC):
     default_for: ClassVar[frozenset[str]] = frozenset()
     # Whose key it is, where to get one and what it gives, if it is free and takes no card.
     free_key: ClassVar[str] = ""
-    # The provider to suggest to a caller who names this one when it has no key.
-    keyless_alternative: ClassVar[str] = ""
+    # The engine that reads this vendor's public results page. It is suggested when there is no key, and barred with it.
+    results_page: ClassVar[str] = ""
     # Whether it obeys `site:` in a query's words. If not, those become its domain lists.
     reads_site_operator: ClassVar[bool] = True
     # The longest that its results may be stored, in seconds, where its terms set a limit.

@@ -3,10 +3,10 @@
 Adding an adapter is one line in the table of its role. Each table is in default failover order.
 """
 
-import pkgutil
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from importlib import import_module
 from typing import Generic, TypeVar
 
 from searchport.access.prices import Price, Prices
@@ -23,7 +23,8 @@ P = TypeVar("P", bound=Provider)
 
 def _adapters(*paths: str) -> tuple[type[P], ...]:
     """The classes at these `module:Class` paths under this package."""
-    return tuple(pkgutil.resolve_name(f"{__package__}.{path}") for path in paths)
+    places = (path.split(":") for path in paths)
+    return tuple(getattr(import_module(f"{__package__}.{module}"), name) for module, name in places)
 
 
 SEARCHERS: tuple[type[Searcher], ...] = _adapters(
@@ -133,7 +134,9 @@ class Registry:
         self.prices = Prices(settings.search_prices, PRICES)
 
         disabled = _known("SEARCH_DISABLED_ENGINES", settings.search_disabled_engines, (*NAMES, ZHIHU))
-        self.disabled = frozenset(disabled)
+        # A vendor's public results page is one of its roles, although it has a name of its own.
+        results_pages = [each.results_page for each in SEARCHERS if each.results_page and each.name in disabled]
+        self.disabled = frozenset(disabled + results_pages)
         # The owner's failover order for searches. Empty when the default applies.
         searchers = tuple(adapter.name for adapter in SEARCHERS)
         self.named_order = _known("SEARCH_PROVIDER_ORDER", settings.search_provider_order, searchers)

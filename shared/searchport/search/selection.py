@@ -182,8 +182,8 @@ class ProviderSelector:
 
     def _not_set_up(self, provider: Searcher) -> str:
         reason = self._searchers.unusable(provider.name)
-        if provider.keyless_alternative and provider.keyless_alternative not in self.disabled:
-            reason += f" ({provider.keyless_alternative} needs no key)"
+        if provider.results_page and provider.results_page not in self.disabled:
+            reason += f" ({provider.results_page} needs no key)"
         return reason
 
     def _ways_to_serve(self, kind: str) -> str:

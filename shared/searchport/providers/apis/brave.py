@@ -53,7 +53,7 @@ class Brave(Searcher):
     prices: ClassVar = {"brave": Price(0.005, "request")}
     types = frozenset({"web", "news", "images", "videos"})
     errors_are_free = True
-    keyless_alternative = "brave_html"
+    results_page = "brave_html"
     # Its terms allow only transient storage.
     keep_for = 10 * MINUTE
 
