@@ -89,7 +89,9 @@ class Tavily(_Account, Searcher):
 
         def ask(count: int) -> Exchange[ProviderPage]:
             sent = body | {"max_results": count}
-            return self._safe_search(sent) if wants_safe_search(query) else self._search(sent)
+            if wants_safe_search(query):
+                sent["safe_search"] = True
+            return replace(self._search(sent), fallback=lambda reply: self._amended(sent, reply))
 
         return unpaged(query, ask, _MOST_RESULTS, applied, notes + domains.notes + widened)
 
@@ -97,14 +99,21 @@ class Tavily(_Account, Searcher):
         request = self._request("POST", "search", body)
         return self.billed_with_key(Exchange(request, _page, self._most_credits, _credits))
 
-    def _safe_search(self, body: Row) -> Exchange[ProviderPage]:
-        def unfiltered(reply: Reply) -> Exchange[ProviderPage] | None:
-            """A plan may lack safe search, and its 403 must not be taken for a bad key."""
-            if reply.status in (400, 403, 422) and reply.mentions("safe_search", "safe search"):
-                return without_filter(self._search(body), "safesearch")
+    def _amended(self, body: Row, reply: Reply) -> Exchange[ProviderPage] | None:
+        """The search in another form, where the refusal names a field that it can do without."""
+        if reply.status not in (400, 403, 422):
             return None
-
-        return replace(self._search(body | {"safe_search": True}), fallback=unfiltered)
+        # A plan may lack safe search, and its 403 must not be taken for a bad key.
+        if "safe_search" in body and reply.mentions("safe_search", "safe search"):
+            return without_filter(self._search(given(body | {"safe_search": None})), "safesearch")
+        # It calls a public suffix such as gov.uk or nhs.uk invalid. The lists are enforced on the results in any case.
+        if "exclude_domains" in body and reply.mentions("exclude_domains are invalid"):
+            return self._search(given(body | {"exclude_domains": None}))
+        if "include_domains" in body and reply.mentions("include_domains are invalid"):
+            wildcards = [f"*.{domain.removeprefix('*.')}" for domain in body["include_domains"]]
+            if wildcards != body["include_domains"]:
+                return self._search(body | {"include_domains": wildcards})
+        return None
 
     def kind(self, reply: Reply) -> Failure:
         # A keyless refusal has a shape of its own, and says when the allowance comes back.
