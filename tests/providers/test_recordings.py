@@ -311,4 +311,5 @@ def test_a_recorded_abstract_is_put_back_in_order():
     [work] = search(*recording("more-recordings/openalex/search-title.json"), type="scholar").results
     index = json.loads(recording("more-recordings/openalex/search-title.json")[1])["results"][0]
     words = work.excerpts[0].split()
-    assert all(words[place] == word for word, places in index["abstract_inverted_index"].items() for place in places)
+    for word, places in index["abstract_inverted_index"].items():
+        assert {words[place] for place in places} == {word.replace("&amp;lt;", "<")}

@@ -435,3 +435,60 @@ async def test_a_filter_that_a_vendor_refuses_is_dropped_with_a_note_and_billed_
     reply = await start(name).json("search", query="tides", **{filter: value})
     assert reply["results"] and reply["cost_usd"] == expected.bill.success
     assert f"{name}: it refused {filter}, so the search was made without it" in reply["notes"]
+
+
+def invalid_domains(field):
+    return httpx.Response(400, json={"detail": {"error": f"All domains in {field} are invalid: ['nhs.uk']."}})
+
+
+@pytest.mark.parametrize(("field", "resent"), [("include_domains", ["*.nhs.uk"]), ("exclude_domains", None)])
+async def test_a_public_suffix_that_tavily_refuses_does_not_fail_the_search(start, web, field, resent):
+    found = [{"title": "Flu", "url": f"https://{host}/flu"} for host in ("www.nhs.uk", "a.example")]
+    web.on("tavily.test", [invalid_domains(field), {"results": found}])
+    reply = await start("tavily").json("search", query="flu", **{field: ["nhs.uk"]})
+    assert [body.get(field) for body in web.bodies("tavily.test")] == [["nhs.uk"], resent]
+    assert [each["url"] for each in reply["results"]] == [found[0 if resent else 1]["url"]]
+    assert reply["cost_usd"] == 0.008
+
+
+async def scholar_results(start, web, works, query="tides", **arguments):
+    web.on("openalex.test", {"results": works})
+    reply = await start().json("search", query=query, type="scholar", provider="openalex", **arguments)
+    return reply["results"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "links"),
+    [
+        ({}, ["https://doi.org/10.1/x"]),
+        ({"include_domains": ["journal.example"]}, ["https://journal.example/x.pdf"]),
+        ({"query": "tides site:preprints.example"}, ["https://preprints.example/abs/1"]),
+        ({"include_domains": ["other.example"]}, []),
+        ({"exclude_domains": ["journal.example"]}, []),
+        ({"exclude_domains": ["preprints.example"]}, ["https://doi.org/10.1/x"]),
+    ],
+)
+async def test_a_doi_does_not_hide_a_works_site_from_the_domain_lists(start, web, arguments, links):
+    work = {
+        "title": "Tides",
+        "doi": "https://doi.org/10.1/x",
+        "primary_location": {"landing_page_url": "https://doi.org/10.1/x", "pdf_url": "https://journal.example/x.pdf"},
+        "best_oa_location": {"landing_page_url": "https://preprints.example/abs/1"},
+    }
+    assert [each["url"] for each in await scholar_results(start, web, [work], **arguments)] == links
+    assert web.bodies("openalex.test")[0]["search"] == "tides"
+
+
+async def test_a_publishers_entities_and_escaped_tags_are_read_as_text(start, web):
+    words = ["&lt;p&gt;Ebb", "at", "p", "&lt;", "0.05.&lt;/p&gt;&lt;p&gt;Flow.&lt;/p&gt;"]
+    index = {word: [place] for place, word in enumerate(words)}
+    work = {"title": "Law&amp;regulation of &lt;i&gt;Zostera&lt;/i&gt;", "doi": PAGE, "abstract_inverted_index": index}
+    [found] = await scholar_results(start, web, [work])
+    assert (found["title"], found["snippet"]) == ("Law&regulation of Zostera", "Ebb at p < 0.05. Flow.")
+
+
+async def test_site_in_a_query_picks_wikipedias_edition_and_is_not_searched_for(start, web):
+    web.on("wikipedia.test", {"query": {"search": [{"title": "Gezeiten"}]}})
+    reply = await start().json("search", query="Gezeiten site:de.wikipedia.org", provider="wikipedia")
+    assert web.bodies("wikipedia.test")[0]["srsearch"] == "Gezeiten"
+    assert reply["results"][0]["url"] == "https://de.wikipedia.org/wiki/Gezeiten"

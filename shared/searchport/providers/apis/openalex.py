@@ -1,16 +1,20 @@
 """OpenAlex, an open index of scholarly works, which serves `type=scholar` with or without a key."""
 
+import html
 import re
+from collections.abc import Iterable
+from functools import partial
 from typing import Any, ClassVar
 
 from searchport.access.prices import Price
 from searchport.errors import Failure
 from searchport.providers.base import Searcher
 from searchport.providers.exchange import Exchange, Http, Reply, at, given
-from searchport.providers.fields import SNIPPET_CHARS, Row, line, listed, rows
+from searchport.providers.fields import SNIPPET_CHARS, Row, first, line, listed, rows
 from searchport.providers.paging import paged
 from searchport.providers.query import Query, coarse_window, shortened
 from searchport.providers.results import Plan, ProviderPage, Result, result
+from searchport.util import urls
 from searchport.util.clock import MINUTE
 
 _MAX_QUERY_CHARS = 500
@@ -21,11 +25,13 @@ _FIELDS = (
 )
 # Wildcards and other syntax, on which an ordinary question would fail.
 _SYNTAX = re.compile(r"[?*~|!\\]")
-_MARKUP = re.compile(r"</?(?:i|b|em|strong|sub|sup|scp|(?:mml|jats):\w+)\b[^<>]{0,200}>", re.IGNORECASE)
+_MARKUP = re.compile(r"</?(?:i|b|p|em|strong|sub|sup|scp|(?:mml|jats):\w+)\b[^<>]{0,200}>", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,30};)")
 _MOST_AUTHORS = 10
 
 
 class OpenAlex(Searcher):
+    reads_site_operator = False
     name = "openalex"
     default_url = "https://api.openalex.org"
     key_variable = "OPENALEX_API_KEY"
@@ -55,7 +61,7 @@ class OpenAlex(Searcher):
         def ask(size: int, page: int) -> Exchange[ProviderPage]:
             sent = params | {"per_page": size, "page": page + 1}
             request = Http("GET", f"{self.base_url}/works", self.bearer(), sent)
-            return self.billed_with_key(Exchange(request, _page, {"openalex": 1}))
+            return self.billed_with_key(Exchange(request, partial(_page, query), {"openalex": 1}))
 
         return paged(query, ask, range(10, 101, 10), {"search_lang", "freshness"}, notes, max_pages=100)
 
@@ -78,13 +84,29 @@ def _plain_words(text: str) -> str:
     return text
 
 
-def _page(reply: Reply) -> ProviderPage:
-    return ProviderPage.of(_result(work, reply.at) for work in rows(reply.json["results"]))
+def _page(query: Query, reply: Reply) -> ProviderPage:
+    return ProviderPage.of(_result(work, _link(work, query), reply.at) for work in rows(reply.json["results"]))
 
 
-def _result(work: Row, now: float) -> Result | None:
+def _link(work: Row, query: Query) -> str:
+    """The work's DOI, unless the domain lists name a site that it is on: a DOI would hide that site from them."""
+    fields = ("landing_page_url", "pdf_url")
+    published = _links(at(work, "primary_location", field) for field in fields)
+    open_copies = _links(at(work, "best_oa_location", field) for field in fields)
+    usual = _links([work.get("doi"), *published, work.get("id")])
+    included = [link for link in (*usual, *open_copies) if urls.matches_filter(link, query.include_domains)]
+    excluded = [link for link in published if urls.matches_filter(link, query.exclude_domains)]
+    return first(included or excluded or usual) or ""
+
+
+def _links(values: Iterable[Any]) -> list[str]:
+    links = (urls.tidy(value) for value in values if isinstance(value, str))
+    return [link for link in links if link]
+
+
+def _result(work: Row, link: str, now: float) -> Result | None:
     location = work.get("primary_location")
-    title = _MARKUP.sub("", line(work.get("title")))
+    title = _plain_text(line(work.get("title")))
     details = {
         "publication": at(location, "source", "display_name"),
         "cited_by": work.get("cited_by_count"),
@@ -99,7 +121,7 @@ def _result(work: Row, now: float) -> Result | None:
     abstract = _abstract(work.get("abstract_inverted_index"))
     return result(
         title,
-        work.get("doi") or at(location, "landing_page_url") or work.get("id"),
+        link,
         abstract,
         date=work.get("publication_date") or work.get("publication_year"),
         now=now,
@@ -114,4 +136,10 @@ def _abstract(index: Any) -> str:
     if not isinstance(index, dict):
         return ""
     words = {place: word for word, places in index.items() for place in listed(places) if isinstance(place, int)}
-    return _MARKUP.sub("", " ".join(words[place] for place in sorted(words)))
+    return _plain_text(" ".join(words[place] for place in sorted(words)))
+
+
+def _plain_text(text: str) -> str:
+    """Titles and abstracts come as publishers deposited them: with tags, and escaped once or even twice."""
+    text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
+    return _MARKUP.sub("", text.replace("</p>", " "))

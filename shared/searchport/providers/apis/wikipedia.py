@@ -29,6 +29,7 @@ _HIGHLIGHT = re.compile(r"</?span\b[^<>]*>")
 
 
 class Wikipedia(Searcher):
+    reads_site_operator = False
     name = "wikipedia"
     aliases = ("wiki",)
     default_url = "https://en.wikipedia.org"
