@@ -209,3 +209,28 @@ def test_the_command_prints_each_outcome_and_the_spend_and_fails_when_a_check_do
     assert line.startswith("failed") and " ms " in line and "bad key" in line
     assert bad.exit_code == as_json.exit_code == 1 and json.loads(as_json.stdout)["ok"] is False
     assert "canary-" not in bad.output + as_json.output
+
+
+async def test_a_missing_key_is_not_called_a_miscopied_one(doctor, web):
+    web.on("anthropic.test", error(401, {"error": {"type": "authentication_error"}}))
+    _, found = await doctor(SERPER | {"SEARCH_ANTHROPIC_MODEL": "claude-haiku-5-5"})
+    assert found["model anthropic"].advice == "It wants a key, and ANTHROPIC_API_KEY is not set."
+
+
+async def test_the_owners_own_server_is_not_said_to_turn_their_address_away(doctor, web):
+    web.on("searxng.test", html("<h1>Forbidden</h1>", 403))
+    _, found = await doctor({"SEARXNG_BASE_URL": "http://searxng.test"})
+    assert "search.formats" in found["search searxng"].detail
+    assert found["search searxng"].advice.startswith("Check the settings of the server at SEARXNG_BASE_URL")
+
+
+async def test_an_unlisted_model_on_openrouter_needs_no_price_as_its_reply_gives_the_cost(doctor, web):
+    web.on("openrouter.test", chat(cost=0))
+    _, found = await doctor(keys("serper", "openrouter") | {"OPENROUTER_MODEL": "acme/new:free"})
+    assert (found["model openrouter"].verdict, found["model openrouter"].cost_usd) == ("ok", 0)
+
+
+async def test_a_server_that_wants_a_login_is_not_taken_for_aws(doctor, web):
+    web.on("searxng.test", httpx.Response(401))
+    _, found = await doctor({"SEARXNG_BASE_URL": "http://searxng.test"})
+    assert found["search searxng"].advice == "It wants a login. Check SEARXNG_BASE_URL, which may hold one."

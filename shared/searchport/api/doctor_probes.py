@@ -11,7 +11,8 @@ import httpx  # noqa: F401
 from searchport.access.prices import MICROS
 from searchport.call import Call
 from searchport.errors import BudgetError, Failure, ProviderError, Unreachable
-from searchport.providers.base import Firewalled, Provider, Reader, Searcher
+from searchport.providers.aws import AwsProvider
+from searchport.providers.base import Firewalled, Provider, Reader, Searcher, SelfHosted
 from searchport.providers.embeddings import Embedder
 from searchport.providers.exchange import Exchange
 from searchport.providers.models import Model, Prompt, WroteNothing
@@ -196,8 +197,14 @@ def _problem(error: ProviderError) -> Problem:
 def _advice(provider: Provider, problem: Problem) -> str:
     if problem in (Problem.BLOCKED, Problem.RATE_LIMITED) and not provider.configured:
         return _keyless_advice(provider)
-    if problem is Problem.BAD_KEY and not provider.key_variable:
+    if problem is Problem.BAD_KEY and isinstance(provider, AwsProvider):
         return "Check the AWS credentials, the Region and the IAM policy. AWS's own message is in the log."
+    if problem is Problem.BAD_KEY and not provider.key_variable:
+        return f"It wants a login. Check {provider.url_variable()}, which may hold one."
+    if problem is Problem.BAD_KEY and not provider.key:
+        return f"It wants a key, and {provider.key_variable} is not set."
+    if problem is Problem.BLOCKED and isinstance(provider, SelfHosted):
+        return f"Check the settings of the server at {provider.url_variable()}, and of any proxy before it."
     if problem is Problem.UNREACHABLE and provider.unreachable_advice:
         return f"Check the network; {provider.unreachable_advice}."
     # The host alone is shown, since an address may hold a password.

@@ -65,7 +65,10 @@ def _print(report: Report) -> None:
 
     failures = len(report.failures)
     summary = f"{failures} of {counted(len(report.findings), 'check')} failed" if failures else "No check failed"
-    click.echo(f"\n{summary}. Spent {dollars(report.cost_usd * MICROS)}, which counts against today's cap.")
+    spent = "Nothing was spent"
+    if report.cost_usd:
+        spent = f"Spent {dollars(report.cost_usd * MICROS)}, which counts against today's cap"
+    click.echo(f"\n{summary}. {spent}.")
     if report.version != __version__:
         click.echo(f"The stack runs searchport {one_line(report.version)}, and this is {__version__}.")
 
