@@ -11,19 +11,32 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from searchport.errors import BadInput
 from searchport.util import urls
 
-# Providers name their own key and address, so that adding one does not touch this file.
-_PROVIDER_VARIABLE = re.compile(r"\w+_(?:API_KEY|SEARCH_TOKEN|BASE_URL)|(?:EMBEDDING|RERANK)_SERVER_URL")
+# Providers name their own key, address and model, so that adding one does not touch this file. Other programs'
+# variables match too, and mean nothing until a provider asks for them by name.
+_PROVIDER_VARIABLE = re.compile(r"\w+_(?:API_KEY|SEARCH_TOKEN|BASE_URL|MODEL)|(?:EMBEDDING|RERANK)_SERVER_URL")
+_ADDRESS = re.compile(
+    r"""
+    https?://
+    (?: [^\s/@]+ @ )?                   # a login
+    (?: [\w.-]+ | \[ [\da-f:]+ \] )     # a name, or an IP address
+    (?: : (?P<port>\d{1,5}) )?
+    (?: / [^\s?\#]* )?                  # a path, with no query
+    """,
+    re.VERBOSE,
+)
+_HIGHEST_PORT = 65535
 
 
 def _words(value: Any) -> Any:
-    return (
-        re.findall(r"[^\s,;\"']+", value.lower().removeprefix("[").removesuffix("]"))
-        if isinstance(value, str)
-        else value
-    )
+    """A list as people type it: parted by commas, semicolons or spaces, or written as in JSON."""
+    if not isinstance(value, str):
+        return value
+    text = value.lower().removeprefix("[").removesuffix("]")
+    return re.findall(r"[^\s,;\"']+", text)
 
 
 def _pairs(value: Any) -> Any:
+    """Such a list of `name=number` or `name: number`."""
     if not isinstance(value, str):
         return value
     pairs = [word.partition("=") for word in _words(re.sub(r"\s*[=:]\s*", "=", value))]
@@ -38,7 +51,13 @@ def _origins(origins: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _hosts(hosts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(urls.host(host if "//" in host else f"//{host}") or host for host in hosts)
+    return tuple(map(_host, hosts))
+
+
+def _host(entry: str) -> str:
+    """The name in an entry that may have a scheme, a port or a path."""
+    url = entry if "//" in entry else f"//{entry}"
+    return urls.host(url) or entry
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
@@ -46,13 +65,14 @@ Lower = BeforeValidator(lambda value: str(value).lower())
 
 
 class Settings(BaseModel):
+    """Each field is the variable of that name in upper case."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     search_provider_order: Words = Field(
         (),
-        description="Failover order. Unset: the configured providers, GitHub aside, or with none "
-        "`tavily,keenable,firecrawl,duckduckgo,bing`. "
-        "Once a provider is configured, `auto` and `all` use a keyless engine only if it is named here",
+        description="Failover order. Unset: the [default order](providers.md#who-is-asked). "
+        "Once a provider is configured, `auto` and `all` use a keyless one for the web only if it is named here",
     )
     search_fallback: bool = Field(True, description="Fail over to the next provider")
     search_disabled_engines: Words = Field((), description="Providers that nobody may use")
@@ -65,7 +85,7 @@ class Settings(BaseModel):
     )
     search_hedge: bool = Field(True, description="Start a second request when a search is unusually slow")
     search_rate_limits: Annotated[dict[str, Annotated[float, Field(gt=0)]], BeforeValidator(_pairs)] = Field(
-        {}, description="Requests a second per provider and instance, as `brave=1,serper=5`. Keyless engines: 3"
+        {}, description="Requests a second per provider and instance, as `brave=1,serper=5`"
     )
     serper_cache_ttl_ms: int = Field(600_000, ge=0, description="How long a search is cached; 0 is off")
     serper_cache_max: int = Field(200, ge=0, description="Searches kept in process memory")
@@ -83,19 +103,10 @@ class Settings(BaseModel):
         300, ge=0, le=3600, description="Seconds that a resolve job may go on; 0 is one try"
     )
 
-    openrouter_model: str = Field("google/gemini-3.5-flash-lite", description="Research model on OpenRouter")
-    gemini_model: str = Field("gemini-3.5-flash-lite", description="Research model on Gemini")
-    bedrock_model: str | None = Field(None, description="Research model on Bedrock; setting it turns Bedrock on")
-    search_openai_model: str | None = Field(
-        None, description="Research model on an OpenAI-compatible server; setting it turns that server on"
-    )
     search_openai_context_tokens: int | None = Field(
         None,
         ge=1024,
         description="Context size of the model at `OPENAI_BASE_URL`. Unset: its listed size, or 4,096 on Ollama's port",
-    )
-    search_anthropic_model: str | None = Field(
-        None, description="Research model on Anthropic; setting it turns Anthropic on"
     )
     serper_llm_timeout_ms: int = Field(120_000, ge=1, description="Time limit of one model request")
     serper_llm_retries: int = Field(1, ge=0, le=10, description="Model retries when no other model is left")
@@ -108,7 +119,7 @@ class Settings(BaseModel):
 
     serper_mcp_transport: Annotated[Literal["http", "stdio"], Lower] = Field("http", description="For `serve`")
     serper_mcp_host: str = Field("127.0.0.1", description="For `serve`")
-    serper_mcp_port: int = Field(8080, ge=0, le=65535, description="For `serve`")
+    serper_mcp_port: int = Field(8080, ge=0, le=_HIGHEST_PORT, description="For `serve`")
     serper_mcp_auth_token: str | None = Field(
         None, repr=False, description="A key that the server accepts as the owner's"
     )
@@ -153,7 +164,11 @@ class Settings(BaseModel):
     @classmethod
     def read(cls, *sources: Mapping[str, str | None]) -> "Settings":
         """Settings from variables. A later source wins, and an empty value means unset."""
-        values = {name: text for source in sources for name, value in source.items() if (text := _unquoted(value))}
+        values: dict[str, str] = {}
+        for source in sources:
+            for name, value in source.items():
+                if text := _unquoted(value):
+                    values[name] = text
         fields: dict[str, Any] = {name: values[name.upper()] for name in cls.model_fields if name.upper() in values}
         fields["provider_variables"] = {name: values[name] for name in values if _PROVIDER_VARIABLE.fullmatch(name)}
         try:
@@ -195,13 +210,23 @@ class Settings(BaseModel):
         return value
 
     def address(self, name: str, default: str) -> str:
+        """A provider's address with no final slash, or "" when it has none."""
         value = self.provider_variables.get(name, default)
-        address = re.fullmatch(r"https?://(?:[^\s/@]+@)?(?:[\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?(?:/[^\s?#]*)?", value)
-        if value and (not address or int(address[1] or 0) > 65535):
+        if not value:
+            return ""
+        address = _ADDRESS.fullmatch(value)
+        if not address or int(address["port"] or 0) > _HIGHEST_PORT:
             raise BadInput(f"{name} must be an http or https URL with no query")
         return value.rstrip("/")
+
+    def model(self, name: str, default: str = "") -> str:
+        """The id of a provider's model."""
+        return self.provider_variables.get(name, default)
 
 
 def _unquoted(value: str | None) -> str:
     text = (value or "").strip()
-    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    if is_quoted:
+        return text[1:-1].strip()
+    return text

@@ -1,9 +1,11 @@
-"""Writes the tables in docs/tools.md and docs/settings.md from the code: `python -m tests.docs.reference`."""
+"""`python -m tests.docs.reference` writes, from the code, the tables in docs/tools.md and docs/settings.md and the
+provider names in template.yaml."""
 
 import re
+import textwrap
 
 from searchport.api.requests.base import specs
-from searchport.providers.registry import ADAPTERS, PRICES
+from searchport.providers.registry import ADAPTERS, MODELS, PRICES, SEARCHERS
 from searchport.settings import Settings
 from searchport.tools.catalog import DEFAULT
 from searchport.tools.search import SEARCH
@@ -15,7 +17,11 @@ def table(header, rows):
 
 
 def code(value):
-    return f"`{str(value).lower() if isinstance(value, bool) else value}`" if value not in (None, "", (), {}) else ""
+    if value in (None, "", (), {}):
+        return ""
+    if isinstance(value, bool):
+        value = str(value).lower()
+    return f"`{value}`"
 
 
 def values(schema):
@@ -40,18 +46,25 @@ def arguments(tool):
         for name, spec in declared.items()
         if name not in shared
     ]
-    parts = [tool.description, rows and table(("Argument", "Values", "Default", "Meaning"), rows)]
-    return "\n\n".join(filter(None, [*parts, shared and f"As in `search`: {', '.join(map(code, shared))}."]))
+    parts = [tool.description]
+    if rows:
+        parts.append(table(("Argument", "Values", "Default", "Meaning"), rows))
+    if shared:
+        parts.append(f"As in `search`: {', '.join(map(code, shared))}.")
+    return "\n\n".join(filter(None, parts))
+
+
+def provider_row(adapter):
+    name = code(adapter.name)
+    if "SCRAPE" in adapter.url_variable():
+        name += " as a reader"
+    return name, code(adapter.key_variable), code(adapter.url_variable())
 
 
 def blocks():
     fields = [(name, field) for name, field in Settings.model_fields.items() if field.description]
     providers = [
-        (
-            code(kind.name) + " as a reader" * ("SCRAPE" in kind.url_variable()),
-            code(kind.key_variable),
-            code(kind.url_variable()),
-        )
+        provider_row(kind)
         for kind in ADAPTERS
         if kind.key_variable or kind.default_url or kind.switch() == kind.url_variable()
     ]
@@ -60,19 +73,36 @@ def blocks():
             ("Name", "Default", "Meaning"), [(code(name.upper()), code(f.default), f.description) for name, f in fields]
         ),
         "providers": table(("Provider", "Key", "Address"), dict.fromkeys(providers)),
+        "models": table(
+            ("Provider", "Model", "Default"),
+            [(code(kind.name), code(kind.model_variable), code(kind.default_model)) for kind in MODELS],
+        ),
         "prices": table(
             ("Name", "Dollars", "Per"), [(code(name), f"{usd:g}", per) for name, (usd, per) in PRICES.items()]
         ),
     }
 
 
+def with_provider_names(template):
+    """The template with every searcher's names in the pattern of `ProviderOrder`, on lines that YAML joins."""
+    names = "| ".join(name for kind in SEARCHERS for name in (kind.name, *kind.aliases))
+    lines = textwrap.wrap(names, 110, break_on_hyphens=False)
+    written = "".join(f"      {line.replace(' ', '')}\\\n" for line in lines)
+    place = re.compile(r"(\n  ProviderOrder:\n(?:    .*\n)*?    AllowedPattern: .*\n)(?: {6}[\w|-]+\\\n)+")
+    template, count = place.subn(lambda match: match[1] + written, template)
+    assert count == 1, "the pattern of ProviderOrder has no place for the names"
+    return template
+
+
 def pages():
-    """Each page's path, and its text with every generated block up to date."""
+    """Each file's path, and its text with every generated block up to date."""
     made = blocks()
     marked = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
     for path in (ROOT / "docs/tools.md", ROOT / "docs/settings.md"):
         yield path, marked.sub(lambda match: f"{match[1]}{made.pop(match[2])}\n{match[3]}", path.read_text("utf-8"))
     assert not made, f"no page has a place for {list(made)}"
+    template = ROOT / "template.yaml"
+    yield template, with_provider_names(template.read_text("utf-8"))
 
 
 if __name__ == "__main__":

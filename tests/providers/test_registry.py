@@ -6,6 +6,8 @@ import httpx
 import pytest
 
 from searchport.errors import BadInput
+from searchport.providers.models import Prompt
+from searchport.providers.models.chat import ChatModel
 from searchport.providers.query import Query
 from searchport.providers.registry import ADAPTERS, NAMES, PRICES, Registry, address_variables
 from searchport.search.selection import ProviderSelector
@@ -97,3 +99,20 @@ async def test_a_brave_plan_without_llm_context_still_serves_evidence_and_is_bil
     reply = await start("brave").json("lookup", question="high water", read=0)
     assert [request.url.path for request in web.requests] == ["/res/v1/llm/context", "/res/v1/web/search"]
     assert reply["sources"] and reply["cost_usd"] == 0.005
+
+
+def test_a_new_model_needs_no_field_in_the_settings():
+    class Acme(ChatModel):
+        name = "acme"
+        vendor = "acme"
+        default_url = "https://acme.example/v1"
+        model_variable = "SEARCH_ACME_MODEL"
+
+    assert not Acme(Settings.read({}), float).configured
+    model = Acme(Settings.read({"SEARCH_ACME_MODEL": ' "big-1" '}), float)
+    assert model.configured and model.complete(Prompt("", "Ready?", 16)).request.json["model"] == "big-1"
+
+
+def test_other_programs_keys_and_models_turn_no_model_on():
+    theirs = keys("openai", "anthropic") | dict.fromkeys(["OPENAI_MODEL", "ANTHROPIC_MODEL", "GEMINI_MODEL"], "x")
+    assert registry(**theirs).models.usable == []

@@ -11,14 +11,17 @@ log = logging.getLogger(__name__)
 
 
 class AwsProvider(Provider):
-    """A provider whose `switch` names a field of the settings."""
+    """A provider that is called through botocore."""
+
+    @property
+    def turned_on(self) -> bool:
+        """Whether its `switch` is set. That is a field of the settings, unless a subclass reads it otherwise."""
+        return bool(getattr(self.settings, self.switch().lower()))
 
     @property
     def configured(self) -> bool:
         # `sam local` passes in the user's real credentials, and promises to make no AWS call.
-        if self.settings.aws_sam_local:
-            return False
-        return bool(getattr(self.settings, self.switch().lower()))
+        return self.turned_on and not self.settings.aws_sam_local
 
     def failure(self, reply: Reply) -> ProviderError:
         # AWS says exactly what is wrong, but names the account and the role, so only the owner may read it.

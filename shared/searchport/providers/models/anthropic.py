@@ -24,15 +24,6 @@ class Anthropic(Model):
     key_variable = "ANTHROPIC_API_KEY"
     model_variable = "SEARCH_ANTHROPIC_MODEL"
 
-    @classmethod
-    def switch(cls) -> str:
-        return cls.model_variable
-
-    @property
-    def configured(self) -> bool:
-        """A key alone does not turn it on, since other programs set that."""
-        return bool(self.model_id)
-
     def complete(self, prompt: Prompt) -> Exchange[Completion]:
         body = {
             "model": self.model_id,

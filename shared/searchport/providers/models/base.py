@@ -99,12 +99,16 @@ def token_prices(name: str) -> dict[str, Price]:
 class Model(Provider, ABC):
     """A back end that completes prompts."""
 
-    # The setting that names the model.
+    # The variable that names the model. It must end in `_MODEL`.
     model_variable: ClassVar[str]
+    # With a default model, its key turns it on. Without one, naming a model does: other programs set such keys too.
+    default_model: ClassVar[str] = ""
     # The setting that gives its context size, where the server and not the model decides that.
     context_variable: ClassVar[str] = ""
     # The back end's id in the genai-prices table.
     vendor: ClassVar[str]
+    # Whether its replies say what they cost, so that it needs no price of ours.
+    reports_cost: ClassVar[bool] = False
     # Models are billed by the token, and an error has none.
     errors_are_free = True
 
@@ -114,11 +118,19 @@ class Model(Provider, ABC):
             cls.other_variables = (cls.model_variable, *cls.other_variables)
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
-        self.model_id: str = getattr(settings, self.model_variable.lower()) or ""
+        self.model_id = settings.model(self.model_variable, self.default_model)
         if not self.model_id:
             # Other programs set variables such as OPENAI_BASE_URL. Until a model is named, they are not ours to judge.
             settings = settings.model_copy(update={"provider_variables": {}})
         super().__init__(settings, clock)
+
+    @classmethod
+    def switch(cls) -> str:
+        return cls.key_variable if cls.default_model else cls.model_variable
+
+    @property
+    def configured(self) -> bool:
+        return bool(self.key if self.default_model else self.model_id)
 
     @abstractmethod
     def complete(self, prompt: Prompt) -> Exchange[Completion]:
@@ -140,6 +152,8 @@ class Model(Provider, ABC):
     @property
     def price_is_known(self) -> bool:
         """False when the model is booked at the high rate for unlisted ones."""
+        if self.reports_cost:
+            return True
         listed = self._listed_usd(1000, 1000)
         return all(self._owners_rate(side) is not None or listed[side] for side in _UNLISTED_USD)
 

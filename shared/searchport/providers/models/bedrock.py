@@ -23,9 +23,9 @@ class Bedrock(AwsProvider, Model):
     vendor = "aws"
     model_variable = "BEDROCK_MODEL"
 
-    @classmethod
-    def switch(cls) -> str:
-        return cls.model_variable
+    @property
+    def turned_on(self) -> bool:
+        return bool(self.model_id)
 
     @property
     def listing(self) -> catalog.Listing | None:

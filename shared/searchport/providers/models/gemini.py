@@ -15,6 +15,7 @@ class Gemini(ChatModel):
     default_url = "https://generativelanguage.googleapis.com/v1beta/openai"
     key_variable = "GEMINI_API_KEY"
     model_variable = "GEMINI_MODEL"
+    default_model = "gemini-3.5-flash-lite"
 
     def kind(self, reply: Reply) -> Failure:
         # Gemini gives these under 400 and 429, and may wrap the error in a list, so its words decide.

@@ -38,15 +38,6 @@ class OpenAiCompatible(ChatModel):
         if urls.within(urls.host(self.base_url), ("openai.com", "azure.com")):
             self.limit_field = "max_completion_tokens"
 
-    @classmethod
-    def switch(cls) -> str:
-        return cls.model_variable
-
-    @property
-    def configured(self) -> bool:
-        """A key alone does not turn it on, since other programs set that, and a local server needs none."""
-        return bool(self.model_id)
-
     @property
     def listing(self) -> catalog.Listing | None:
         """The model at the vendor whose address this is or, behind a proxy, at its maker."""

@@ -12,6 +12,8 @@ class OpenRouter(ChatModel):
     default_url = "https://openrouter.ai/api/v1"
     key_variable = "OPENROUTER_API_KEY"
     model_variable = "OPENROUTER_MODEL"
+    default_model = "google/gemini-3.5-flash-lite"
+    reports_cost = True
     limit_field = "max_completion_tokens"
 
     def billed(self, reply: Reply) -> Units:
