@@ -234,3 +234,12 @@ async def test_a_server_that_wants_a_login_is_not_taken_for_aws(doctor, web):
     web.on("searxng.test", httpx.Response(401))
     _, found = await doctor({"SEARXNG_BASE_URL": "http://searxng.test"})
     assert found["search searxng"].advice == "It wants a login. Check SEARXNG_BASE_URL, which may hold one."
+
+
+async def test_setup_neither_tries_nor_copies_the_key_of_a_disabled_vendor(web, tmp_path):
+    variables = BASE_URLS | keys("serper", "tavily") | {"SEARCH_DISABLED_ENGINES": "Google"}
+    async with Searchport({"SEARCH_DATA_DIR": str(tmp_path)}, clock=clock, transport=web.transport) as client:
+        checks = {each.name: each for each in await check_keys(client, variables)}
+    assert checks["serper"].settings == {} and "SEARCH_DISABLED_ENGINES" in checks["serper"].verdict
+    assert "TAVILY_API_KEY" in checks["tavily"].settings
+    assert {request.url.host for request in web.requests} == {"tavily.test"}

@@ -11,7 +11,7 @@ from searchport.call import OWNER, Call
 from searchport.errors import BadInput, SearchportError
 from searchport.providers.aws import AwsProvider
 from searchport.providers.base import Provider
-from searchport.providers.registry import ADAPTERS
+from searchport.providers.registry import ADAPTERS, provider_names
 from searchport.routing.route import Policy
 from searchport.settings import Settings
 from searchport.util.aio import gather
@@ -25,7 +25,7 @@ _BALANCE_POLICY = Policy("balance", timeout=5)
 class Check:
     name: str
     verdict: str
-    # What to copy: the key and the settings that go with it. Empty for a key that was rejected.
+    # What to copy: the key and the settings that go with it. Empty for a key that was rejected or is disabled.
     settings: Mapping[str, str] = field(default_factory=dict)
     rejected: bool = False
 
@@ -39,9 +39,15 @@ async def check_keys(client: Searchport, variables: Mapping[str, str]) -> list[C
     by_vendor: dict[str, type[Provider]] = {}
     for adapter in adapters:
         by_vendor.setdefault(adapter.name, adapter)
+    # A disabled vendor's key may be there for another program. In a stack it would turn the vendor on.
+    listed = Settings.read({"SEARCH_DISABLED_ENGINES": values.get("SEARCH_DISABLED_ENGINES")}).search_disabled_engines
+    disabled = [name for name in provider_names(",".join(listed)) if name in by_vendor]
+    skipped = [Check(name, "not copied: it is in SEARCH_DISABLED_ENGINES") for name in disabled]
+    wanted = [adapter for name, adapter in by_vendor.items() if name not in disabled]
+
     call = Call.start(OWNER, SECONDS)
     try:
-        return await gather(_check(client, call, each, _its_settings(each, values)) for each in by_vendor.values())
+        return skipped + await gather(_check(client, call, each, _its_settings(each, values)) for each in wanted)
     finally:
         await call.finish()
 
