@@ -86,7 +86,7 @@ def blocks():
 def with_provider_names(template):
     """The template with every searcher's names in the pattern of `ProviderOrder`, on lines that YAML joins."""
     names = "| ".join(name for kind in SEARCHERS for name in (kind.name, *kind.aliases))
-    lines = textwrap.wrap(names, 110, break_on_hyphens=False)
+    lines = textwrap.wrap(names, 120, break_on_hyphens=False)
     written = "".join(f"      {line.replace(' ', '')}\\\n" for line in lines)
     place = re.compile(r"(\n  ProviderOrder:\n(?:    .*\n)*?    AllowedPattern: .*\n)(?: {6}[\w|-]+\\\n)+")
     template, count = place.subn(lambda match: match[1] + written, template)
