@@ -32,7 +32,7 @@ def curves():
         ],
         "mcp-server-fetch": fetched,
     }
-    looked_up = {(question["id"], budget): text for question, budget, text in replies(BUDGETS)}
+    looked_up = {(question["id"], budget): text for question, budget, text in replies(BUDGETS, ("en",))}
     found = {OURS: [_share([looked_up[each["id"], budget] for each in questions], budget) for budget in BUDGETS]}
     return found | {name: [_share(given, budget) for budget in BUDGETS] for name, given in texts.items()}
 

@@ -50,7 +50,7 @@ def with_product(work, variables=None, loop_factory=VirtualLoop):
 
 
 @cache
-def replies(budgets=BUDGETS, reranker=None):
+def replies(budgets=BUDGETS, languages=tuple(LANGUAGES), reranker=None):
     """Each question with each budget, and the text that `lookup` gave."""
 
     def forward(request):
@@ -61,8 +61,7 @@ def replies(budgets=BUDGETS, reranker=None):
         web.on("rerank.test", forward)
         found = []
         for question in evidence.load()[0]:
-            # The model knows only English.
-            if reranker and question["language"] != "en":
+            if question["language"] not in languages:
                 continue
             evidence.publish(web, question)
             for budget in budgets:
@@ -91,7 +90,8 @@ def shares(found):
 @cache
 def _reranked():
     with Rig(providers=()) as rig:
-        return replies(BUDGETS, libraries.reranker(rig))
+        # The model knows only English.
+        return replies(BUDGETS, ("en",), libraries.reranker(rig))
 
 
 def answers():
