@@ -37,8 +37,12 @@ class Table:
         return _markdown(header, rows)
 
 
+def _holds_numbers(column):
+    return any(column) and all(map(_NUMBER.fullmatch, column))
+
+
 def _markdown(header, rows):
-    rule = ["--:" if all(map(_NUMBER.fullmatch, column)) else "---" for column in zip(*rows, strict=True)]
+    rule = ["--:" if _holds_numbers(column) else "---" for column in zip(*rows, strict=True)]
     return "\n".join("| " + " | ".join(row) + " |" for row in (header, rule, *rows))
 
 
