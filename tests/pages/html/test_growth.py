@@ -16,6 +16,8 @@ REPEATED = {
     "tab bars": ("", "<div role=tablist><b role=tab>a</b><b role=tab>b</b></div>"),
     "note marks": ("<p>", "x<a href=#n>1</a>"),
     "teaser headings": ("", f"<h2>Related posts</h2><p>{PROSE}"),
+    "prices": ("<div class=price>", "<b class=old-price>$1</b>$2<sup>99</sup>"),
+    "boxes in one item": ("<ul><li>", "<input type=checkbox disabled>x"),
     "posts": ("", f"<div class=post><h2>x</h2><p>{PROSE}</div>"),
 }
 

@@ -80,6 +80,9 @@ def test_a_listing_is_its_lines_once(markup):
             "<div><div>Is it free?</div><nav><p>Yes, for five people.</p></nav></div>",
             "Is it free?\n\nYes, for five people.",
         ),
+        ("<ul><li class=task>Painting</ul>", "- Painting"),
+        ("<p class=c3><span class=c1>har</span><span class=c2>bour</span></p>", "harbour"),
+        ("<div><button>Get it</button><span hidden>Copied</span></div>", "Get it"),
         ("<div class=ad>Advertisement</div>", ""),
     ],
 )
@@ -102,6 +105,17 @@ def test_ordinary_text_is_not_taken_for_a_habit(markup, expected):
             "| ✗ | [green icon] |",
         ),
         ("<x-tab panel=a>Mac</x-tab><x-tab-panel name=a>Use brew.</x-tab-panel>", "Mac:\n\nUse brew."),
+        ("<div class=ev><span>Konzert</span><span>lundi 3</span></div>", "Konzert lundi 3"),
+        ("<p><b>66</b><a href=#x5>5</a></p>", "66[5]"),
+        ("<p>Part <span id=more hidden>two.</span></p>", "Part two."),
+        ("<div><a href=#>Fees</a><div hidden>None.</div></div>", "Fees\n\nNone."),
+        ("<form><h3>Dogs?</h3><div hidden>Yes.</div><h3>Cats?</h3><div hidden>No.</div></form>", "Cats?\n\nNo."),
+        (
+            "<div><b role=tab id=a><h3>A</h3></b><b role=tab id=b><h3>B</h3></b></div>"
+            "<p role=tabpanel aria-labelledby=a>One</p><p role=tabpanel aria-labelledby=b hidden>Two</p>",
+            "### A\n\nOne\n\n### B\n\nTwo",
+        ),
+        ("<p><b>Dogs?</b><span hidden>Yes.</span><p><b>Cats?</b><span hidden>No.</span></p>", "Cats?\n\nNo."),
         ("<x-title>Oslo</x-title><x-date>12 May</x-date>", "Oslo 12 May"),
         ("<p>Run <input readonly value='npm i tide'></p>", "Run `npm i tide`"),
         ("<p>2<sup>1</sup>/<sub>2</sub> cups</p>", "2 1/2 cups"),
@@ -217,3 +231,16 @@ def test_plain_text_has_no_escapes_and_code_in_prose_needs_few():
     markdown = written("<p>Call a[i](x) on a &lt;div&gt; with List&lt;String&gt; if a &lt; b.</p>")
     assert "List<String> if a < b" in markdown
     assert from_markdown(markdown) == "Call a[i](x) on a <div> with List<String> if a < b."
+
+
+@pytest.mark.parametrize("name", ["error-codes", "zip-code", "highlight"])
+@pytest.mark.parametrize(("first", "second"), [(404, 500), (2019, 2020), (1, 2)])
+def test_numbers_in_a_table_of_data_are_not_line_numbers(name, first, second):
+    text = written(f"<table class={name}><tr><td>{first}<td>Lost<tr><td>{second}<td>Failed</table>")
+    assert text.endswith(f"| {second} | Failed |")
+
+
+@pytest.mark.parametrize("other_rules", [".was { color: grey }", ".pad { margin: 0 }" * 1000], ids=["one", "many"])
+def test_a_rule_strikes_a_price_out_among_other_rules(other_rules):
+    head = f"<style>{other_rules} .was {{ text-decoration: line-through }}</style>"
+    assert written("<p><span class=was>$9</span> $7</p>", head) == "~~$9~~ $7"

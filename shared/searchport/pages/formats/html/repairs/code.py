@@ -22,7 +22,10 @@ from searchport.pages.formats.html.tree import (
 _ONLY_NUMBERS = re.compile(r"[\s\d.:|]*+")
 _NUMBER = re.compile(r" *+[0-9]{1,6} *+")
 _STARTS_CODE = re.compile(r"[^\W\d]|[{<#@$]")
-_CODE_NAME = re.compile(r"highlight|hljs|gutter|lineno|line-?num|blob-|chroma|syntax|(?<![a-z])code|language-", re.I)
+_CODE_NAME = re.compile(
+    r"highlight|hljs|gutter|lineno|line-?num|blob-|chroma|syntax|(?<![a-z])code(?!s)|language-", re.I
+)
+_GUTTER_NAME = re.compile(r"gutter|line[-_]?n|blob-num|-ln-|(?<![a-z])(?:ln|nums)(?![a-z])", re.IGNORECASE)
 _LINE_BOX = "div:is(.line, .code-line, .token-line)"
 # Verse is also written as a box for each line, so the name of the whole must say that it is code.
 _LISTING_NAME = re.compile(r"(?<![a-z])(?:code|fragment|highlight|listing)", re.IGNORECASE)
@@ -61,9 +64,25 @@ def _is_numbered_row(cells: list[Element]) -> bool:
 
 
 def _is_code_table(table: Element, rows: list[list[Element]]) -> bool:
-    if len(rows) == 1 and rows[0][-1].select_one("pre, code") and rows[0][0].text.strip():
+    """A table of error codes or of postcodes also has numbers in its first column, and they are its data."""
+    *gutters, first_line = rows[0]
+    if any(_GUTTER_NAME.search(names_of(gutter)) for gutter in gutters):
         return True
-    return any(_CODE_NAME.search(names_of(each)) for each in (table, *rows[0], *nearest_ancestors(table, 1)))
+    numbers = ["".join(cell.text.strip(" \n.:|") for cell in cells[:-1]) for cells in rows]
+    if len(rows) == 1 and numbers[0] and first_line.select_one("pre"):
+        return True
+    if len(rows) == 1 and numbers[0].startswith("1") and first_line.select_one("code"):
+        return True
+    if not any(_CODE_NAME.search(names_of(each)) for each in (table, *rows[0], *nearest_ancestors(table, 1))):
+        return False
+    if len(rows) == 1 or not any(numbers):
+        return True
+    is_marked_up = table.select_one("pre, code, span") is not None or _CODE_NAME.search(names_of(first_line))
+    return bool(is_marked_up) and numbers == _counted(len(rows))
+
+
+def _counted(count: int) -> list[str]:
+    return [str(number + 1) for number in range(count)]
 
 
 def _trim_markup_indent(container: Element) -> None:
@@ -136,7 +155,8 @@ def _is_listing(element: Element) -> bool:
     stands_alone = node_before(element) is None and node_after(element) is None
     is_own_block = stands_alone and parent is not None and parent.tag in ("div", "figure", "blockquote")
     has_breaks = stands_alone and element.select_one("br, div") is not None
-    return keeps_lines or is_own_block or has_breaks or style.get("display") == "block" or "hljs" in classes
+    is_highlighted = "hljs" in classes or ("language-" in classes and element.closest("p, li") is None)
+    return keeps_lines or is_own_block or has_breaks or is_highlighted or style.get("display") == "block"
 
 
 def _drop_newlines_beside_breaks(element: Element) -> None:
@@ -233,7 +253,7 @@ def _is_twin(element: Element, listing: Element) -> bool:
         return False
     numbers = " ".join(element.stripped_strings).split()
     line_count = listing.text.strip("\n").count("\n") + 1
-    return line_count > 1 and numbers == [str(number + 1) for number in range(line_count)]
+    return line_count > 1 and numbers == _counted(line_count)
 
 
 def _is_part_of_row(element: Element) -> bool:

@@ -58,9 +58,11 @@ def _is_note_mark(link: Element, target: str) -> bool:
     if (parent is not None and parent.tag == "sup") or link.select_one("sup"):
         return True
     before = link.previous_sibling
-    if before is None and parent is not None and parent.tag == "span":
+    if before is None and parent is not None and parent.tag in ("span", "small"):
         before = parent.previous_sibling
     last = before.data[-1:] if isinstance(before, Text) else ""
+    if isinstance(before, Element) and before.tag in ("b", "strong", "em", "i", "span") and before.text[-1:].isdigit():
+        last = before.text[-1]
     if link.text[:1].isspace():
         last = " "
     if last in ("[", "(", "§"):

@@ -19,6 +19,7 @@ from searchport.pages.formats.html.tree import (
     link_size,
     names_of,
     nearest_ancestors,
+    node_after,
     node_before,
     outermost,
     size,
@@ -30,14 +31,14 @@ _TOGGLES = (
 )
 _TOGGLE_POINTERS = ("aria-controls", "data-target", "data-bs-target", "href")
 _DECLARED_TOGGLE = "summary, [aria-expanded], [onclick]"
-_TOGGLE = f"button, [role=button], {_DECLARED_TOGGLE}"
+_TOGGLE = f"button, [role=button], a[href='#'], a[href^='javascript:'], {_DECLARED_TOGGLE}"
 _DECLARED_PANEL = (
     "[role=tabpanel], [hidden=until-found], [role=region][aria-labelledby], [data-state=closed], [x-collapse], "
     "[itemprop=acceptedAnswer], dd, details > *"
 )
 _PANEL_NAME = re.compile(
     r"accordi|collaps|faq|answer|spoiler|toggle|expand|disclos|(?<![a-z])tab(?!l)|read-?_?more|show-?_?more|more-?text"
-    r"|full-?(?:text|desc|content)|transcript",
+    r"|full-?(?:text|desc|content)|transcript|(?<![\w-])more(?![\w-])",
     re.IGNORECASE,
 )
 _OUT_OF_LAYOUT = ":not([style]), [style*=none i]"
@@ -75,6 +76,8 @@ def open_collapsed_panels(body: Element) -> None:
     # Several hidden answers to questions are an accordion. A single one may be anything.
     for answer in answers:
         show(answer)
+        if answer.tag == "span":
+            answer.tag = "div"
     doubtful = answers if len(answers) == 1 else []
     # Like boxes under like headings may be an accordion too, so they are kept however short they are.
     for panels in under_headings.values():
@@ -100,6 +103,8 @@ def _is_panel(element: Element) -> bool:
     label = _label_before(element)
     if label is None or element.attr("hidden") == CONCEALED:
         return False
+    if element.tag == "span":  # beside a button, it is that button's other state: "Copied"
+        return False
     toggle = _TOGGLE
     # Any button may happen to stand above a long hidden text, which is then kept but marked.
     if size(element) >= LITTLE_TEXT and not label.matches(f"{HEADINGS}, button") and "?" not in label.text:
@@ -112,9 +117,12 @@ def _is_panel(element: Element) -> bool:
 def _label_before(element: Element) -> Element | None:
     """The short line above a block, which may be what opens it. In a form, it is a field's prompt."""
     label = node_before(element)
-    if not isinstance(label, Element) or element.tag not in ("div", "section", "p", "ul", "ol", "pre", "tr"):
+    if not isinstance(label, Element) or element.tag not in ("div", "section", "p", "ul", "ol", "pre", "tr", "span"):
         return None
-    return label if 0 < size(label) < LITTLE_TEXT and element.closest("form") is None else None
+    if element.tag == "span" and node_after(element) is not None:  # in the middle of a line, it is no panel
+        return None
+    is_prompt = element.closest("form") is not None and not label.matches(HEADINGS)
+    return label if 0 < size(label) < LITTLE_TEXT and not is_prompt else None
 
 
 def keep_questions(body: Element) -> None:

@@ -34,7 +34,7 @@ _X_ICON = re.compile(r"(?:[#/]|(?:lucide|bi|icon|fa|feather|octicon|ti|ph)-)x(?:
 _RATING = re.compile(r"(?:rat(?:ed|ing):? )?\d(?:[.,]\d+)? ?(?:out of |of |/ ?)\d\d?(?: stars?)?\.?", re.IGNORECASE)
 _TASK_ITEMS = (
     "[data-checked], [aria-checked], [data-list$=checked], [data-task], .task-list-item, .checklist-item, .todo-item, "
-    ".task, .inline-task-list > *"
+    ".inline-task-list > *, :has(> .task:is(.done, .completed, .checked)) > .task"
 )
 _DRAWN_BOXES = "li > :is(span, div):is([role=checkbox], .checkbox-on, .checkbox-off):empty"
 _DONE = (
@@ -181,7 +181,7 @@ def _drawn_sign(holder: Element) -> str:
     elements = holder.iter_elements(include_self=True)
     values = (element.attr(name) or "" for element in elements for name in _NAMING_ATTRIBUTES)
     names = " ".join(value[-100:] for value in values if not value.startswith("data:")) + " " + holder.text[:30]
-    words = name_words(re.sub(r"no-(?:wrap|repeat|underline|margin|border|lazy)", "", names))
+    words = name_words(re.sub(r"no-(?:wrap|repeat|underline|margin|border|lazy|print|shrink)|flags?[-/]no", "", names))
     if words & _NO_WORDS or _X_ICON.search(names):
         return _CROSS
     return _TICK if words & _YES_WORDS else ""

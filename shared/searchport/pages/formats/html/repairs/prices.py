@@ -38,7 +38,8 @@ _OLD_PRICE_NAME = re.compile(
 _OLD_PRICE_LABEL = re.compile(r"(?:was|now|(?:original|previous|old|list|current) price):?", re.IGNORECASE)
 _STRUCK = (
     "[style*=line-through i], .line-through, .text-decoration-line-through, span.strike, .struck, "
-    "[data-a-strike=true], [class*=strikethrough i], [class*=strike-through i]"
+    "[data-a-strike=true], [class*=strikethrough i], [class*=strike-through i], [class*=crossed-out i], "
+    "span[class$=-struck], span[class$=-strike]"
 )
 _BUY_CONTROLS = (
     "form[action*=cart i], form[action*=basket i], [itemprop=price], [itemprop=offers], [name=add-to-cart], "

@@ -9,11 +9,14 @@ from searchport.pages.formats.html.repairs.styles import declared
 from searchport.pages.formats.html.tree import (
     CONCEALED,
     HEADINGS,
+    LITTLE_TEXT,
     SCREEN_READER_ONLY,
+    child_elements,
     custom_elements,
     integer,
     node_before,
     parent_element,
+    size,
     with_text,
 )
 
@@ -27,6 +30,8 @@ _FIELD = ":is(span, a, time, label, b, strong, small, em, i, data, del, s, ins, 
 _ROW_CLASS = re.compile(r"(?:^|[\s:])(?:d-|inline-)?(?:flex|grid)(?:\s|$)")
 _BOX_CLASS = re.compile(r"(?:^|[\s:])(?:(?:d-)?block|badge|chip|pill|tag|[mp][lrxse]-[1-9]\S*)(?:\s|$)")
 _WORDY_CLASS = re.compile(r"[a-z]{3}")
+_ROW_NAME = re.compile(r"meta|info|detail|row|item|card|byline")
+_MOST_FIELDS = 8
 _FIELD_END = re.compile(r"[^\W_]|[:)%€£$!?~]")
 _FIELD_START = re.compile(r"[^\W_]|[$£€¥₹(]")
 
@@ -136,7 +141,20 @@ def _are_fields(left: Element | Text, right: Element) -> bool:
         return True
     if left.tag == right.tag == "a":
         return left.attr("href") != right.attr("href")
+    if _is_row_of_words(parent) and min(len(left_text), len(right_text)) > 2:
+        return True
     return _look_like_fields(left, right, in_prose=parent.matches(f"p, {HEADINGS}"))
+
+
+def _is_row_of_words(element: Element) -> bool:
+    """A box with a class, a few short elements and no text of its own. A paragraph must be named like such a row."""
+    if len(element) > _MOST_FIELDS or element.tag not in ("div", "li", "a", "p"):
+        return False
+    classes = element.attr("class") or ""
+    if not _ROW_NAME.search(classes) and (element.tag == "p" or not classes):
+        return False
+    has_own_text = any(isinstance(node, Text) and node.data.strip() for node in element)
+    return not has_own_text and all(size(field) < LITTLE_TEXT // 4 for field in child_elements(element))
 
 
 def _look_like_fields(left: Element, right: Element, *, in_prose: bool) -> bool:

@@ -121,6 +121,10 @@ def _move_label(tab: Element, panel: Element) -> None:
         if OPENED not in panel.attrs:
             _label(panel, label)
         tab.extract()
+    elif tab.attr("role") == "tab" and OPENED not in panel.attrs and panel.tag != "pre":
+        show(panel)
+        panel.attrs[OPENED] = ""
+        panel.insert(0, tab)
 
 
 def _label(panel: Element, label: str) -> None:
