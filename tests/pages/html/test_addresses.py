@@ -83,3 +83,8 @@ def test_a_page_with_its_own_content_is_no_redirect(html):
 def test_a_note_names_the_next_part_but_not_the_next_article(here, pager, there):
     notes = read(article(STORY + pager), SITE + here).notes
     assert notes == ((f"It continues on a next page: {SITE}{there}",) if there else ())
+
+
+def test_a_robots_tag_addressed_to_searchport_marks_the_links_too():
+    page = read("<meta name=SearchPort content=nofollow><p>See <a href=/tides>the tides</a>.</p>")
+    assert page.nofollow == ("https://example.com/tides",)

@@ -23,7 +23,7 @@ _WEB = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:]+\](?::\d+)?)(?=[/?#]|$)"
 _ESCAPES = str.maketrans({" ": "%20", "<": "%3C", ">": "%3E", "\n": "", "\r": "", "\t": ""})
 _PLAYERS = ("youtube.com/embed/", "youtube-nocookie.com/embed/", "player.vimeo.com/", "player.bilibili.com/")
 VIDEO_FRAMES = ", ".join(f"iframe[src*='{player}']" for player in _PLAYERS)
-_NOFOLLOW_PAGE = "meta[name=robots i]:is([content*=nofollow i], [content=none i])"
+_NOFOLLOW_PAGE = "meta:is([name=robots i], [name=searchport i]):is([content*=nofollow i], [content=none i])"
 
 
 class Resolver:
