@@ -144,12 +144,6 @@ def by_id(root: Element) -> dict[str, Element]:
     return {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
 
 
-def custom_elements(root: Element, part: str) -> list[Element]:
-    """The elements that have `part` in their tag, which no CSS selector can ask for."""
-    found = root.xpath(f".//*[contains(name(), '{part}')]")
-    return [node for node in found if isinstance(node, Element)] if isinstance(found, list) else []
-
-
 def outermost(elements: list[Element]) -> list[Element]:
     """Those of the elements that are not inside another of them."""
     chosen = set(elements)

@@ -10,6 +10,7 @@ from turbohtml import Element
 
 from searchport.pages.formats.html.repairs import (
     code,
+    components,
     footnotes,
     hidden,
     icons,
@@ -57,7 +58,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     code.promote_text_areas,
     # What a visitor can open is shown first, so that only text which nobody can reach counts as hidden.
     visibility.flag_hidden,
-    tabs.give_roles_to_custom_tabs,
+    components.read_components,
     tabs.label_linked_panels,
     tabs.label_panels_in_order,
     tabs.label_titled_panels,
@@ -82,7 +83,6 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     prose.keep_written_line_breaks,
     prose.link_card_headings,
     prose.separate_fields,
-    prose.separate_components,
 )
 
 

@@ -38,8 +38,8 @@ _OLD_PRICE_NAME = re.compile(
 _OLD_PRICE_LABEL = re.compile(r"(?:was|now|(?:original|previous|old|list|current) price):?", re.IGNORECASE)
 _STRUCK = (
     "[style*=line-through i], .line-through, .text-decoration-line-through, span.strike, .struck, "
-    "[data-a-strike=true], [class*=strikethrough i], [class*=strike-through i], [class*=crossed-out i], "
-    "span[class$=-struck], span[class$=-strike]"
+    "[data-a-strike=true], [class*=strikethrough i], [class*=strike-through i], "
+    "span:is([class*=crossed-out i], [class$=-struck], [class$=-strike])"
 )
 _BUY_CONTROLS = (
     "form[action*=cart i], form[action*=basket i], [itemprop=price], [itemprop=offers], [name=add-to-cart], "
@@ -134,7 +134,7 @@ def strike_old_prices(body: Element) -> None:
     for element in body.select("[class*=price i]"):
         if _OLD_PRICE_NAME.search(element.attr("class") or "") and _is_one_of_two_prices(element):
             _strike(element)
-    for element in body.select("[class*=price i] > :is(.was, .old, .before)"):
+    for element in body.select(":is(.was, .old, .before):is([class*=price i] > *)"):
         if _is_one_of_two_prices(element):
             _strike(element)
     body.strip_tags(":is(del, s, strike) :is(del, s, strike)")

@@ -12,7 +12,6 @@ from searchport.pages.formats.html.tree import (
     LITTLE_TEXT,
     SCREEN_READER_ONLY,
     child_elements,
-    custom_elements,
     integer,
     node_before,
     parent_element,
@@ -101,14 +100,6 @@ def separate_fields(body: Element) -> None:
         after = right.next_sibling
         if isinstance(after, Text) and _touch(right.text, after.data) and _is_box(right):
             right.insert_after(Text(" "))
-
-
-def separate_components(body: Element) -> None:
-    """A web component's own style makes it a box, so two that touch are two fields."""
-    for component in custom_elements(body, "-"):
-        before = component.previous_sibling
-        if isinstance(before, Element) and "-" in before.tag and component.closest("pre, code") is None:
-            component.insert_before(Text(" "))
 
 
 def _touch(left: str, right: str) -> bool:

@@ -8,7 +8,6 @@ from searchport.pages.formats.html.tree import (
     OPENED,
     by_id,
     child_elements,
-    custom_elements,
     has_text,
     name_words,
     names_of,
@@ -27,19 +26,6 @@ _TITLES = ("data-title", "data-label", "data-tab-title", "aria-label", "label", 
 _BAR_WORDS = {"tab", "tabs", "tabbed", "tablist", "tabbar"}
 _LONGEST_LABEL = 120
 _MOST_TABS = 40
-
-
-def give_roles_to_custom_tabs(body: Element) -> None:
-    """Web components say what they are by their tags, such as `<ui-tab-panel>`, and get their roles from a script."""
-    for element in custom_elements(body, "-tab"):
-        if element.tag.endswith(("-tab-panel", "-tabpanel", "-tab-pane")):
-            element.attrs["role"] = "tabpanel"
-            element.attrs["id"] = element.attr("id") or element.attr("name") or ""
-            element.tag = "div"
-        elif element.tag.endswith("-tab"):
-            # Some libraries' tab is the label, and others' is the panel, with the label as an attribute.
-            element.attrs["role"] = "tabpanel" if "label" in element.attrs else "tab"
-            element.tag = "div"
 
 
 def label_linked_panels(body: Element) -> None:
