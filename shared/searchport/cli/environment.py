@@ -6,13 +6,11 @@ import signal
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TypeVar
-
-import click
 
 from searchport.api.client import Searchport
 from searchport.api.variables import config_file, local_variables
+from searchport.cli.env_file import named_env_file
 from searchport.util.aws import Aws
 
 __all__ = ["config_file", "run", "variables"]
@@ -22,8 +20,7 @@ T = TypeVar("T")
 
 def variables() -> dict[str, str]:
     """The user's config file, then the environment, then `--env-file`. A later one wins."""
-    named = click.get_current_context().meta.get("env_file")
-    return local_variables(Path(named) if named else None)
+    return local_variables(named_env_file())
 
 
 def run(work: Callable[[Searchport], Awaitable[T]], settings: Mapping[str, str], aws: Aws | None = None) -> T:

@@ -6,6 +6,7 @@ from importlib import import_module
 import click
 
 from searchport import __version__
+from searchport.cli.env_file import env_file_option
 from searchport.errors import BadInput, SearchportError
 from searchport.util.startup import paused_gc
 from searchport.util.text import safe
@@ -67,21 +68,6 @@ class _Commands(click.Group):
             failure = click.ClickException(safe(str(error)))
             failure.exit_code = 2 if isinstance(error, BadInput) else 1  # type: ignore[misc]
             raise failure from None
-
-
-def _remember(ctx: click.Context, param: click.Parameter, path: str | None) -> None:
-    if path:
-        ctx.meta["env_file"] = path
-
-
-# It is accepted before the command and after it.
-env_file_option = click.option(
-    "--env-file",
-    type=click.Path(exists=True, dir_okay=False),
-    expose_value=False,
-    callback=_remember,
-    help="Read settings from this file too.",
-)
 
 
 @click.group(

@@ -6,8 +6,8 @@ from contextlib import suppress
 import click
 
 from searchport.api.client import Searchport
+from searchport.cli.env_file import env_file_option
 from searchport.cli.environment import run, variables
-from searchport.cli.main import env_file_option
 from searchport.util.startup import import_sdk, paused_gc
 
 # The variable that each option sets.

@@ -13,8 +13,8 @@ from searchport.api.client import Searchport
 from searchport.api.requests.base import read_request, specs
 from searchport.api.requests.fields import Spec
 from searchport.cli.callers import LocalTools, RemoteTools, Tools
+from searchport.cli.env_file import env_file_option
 from searchport.cli.environment import run, variables
-from searchport.cli.main import env_file_option
 from searchport.errors import BadInput
 from searchport.tools.tool import Tool
 
