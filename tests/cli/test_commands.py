@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from searchport.cli.environment import config_file
+from searchport.api.variables import config_file
 from searchport.cli.main import COMMANDS
 from tests.support.web import article, goto, serper_reply
 

@@ -72,6 +72,7 @@ class Searchport(ToolMethods):
         self._services: Services | None = None
         self._parameters: StackParameters | None = None
         self._parameters_seen: Mapping[str, str] = {}
+        self._parameters_refused = False
         if self.settings.search_secrets_path and not self.settings.aws_sam_local:
             self._parameters = StackParameters(self.aws, self.settings.search_secrets_path, clock)
 
@@ -100,7 +101,7 @@ class Searchport(ToolMethods):
         """The services for the present settings. Built on first use, so that listing tools loads no provider."""
         parameters = await self._parameters.current() if self._parameters else {}
         if self._services is None:
-            self._services = self.build_services(parameters)
+            self._services = self._first_services(parameters)
             self._parameters_seen = parameters
         elif parameters != self._parameters_seen:
             self._parameters_seen = parameters
@@ -108,10 +109,34 @@ class Searchport(ToolMethods):
                 replacement = self.build_services(parameters)
             except BadInput as error:
                 log.error("the settings in SSM cannot be used, so the last good ones stay: %s", error)
+                self._parameters_refused = True
             else:
+                self._parameters_refused = False
                 replaced, self._services = self._services, replacement
                 await replaced.aclose()
         return self._services
+
+    def _first_services(self, parameters: Mapping[str, str]) -> "Services":
+        try:
+            return self.build_services(parameters)
+        except BadInput as error:
+            if self._parameters is None:
+                raise
+            log.error("the stack's settings cannot be used: %s", error)
+            # Not `BadInput`, which would tell the caller to change a request that is sound.
+            raise SearchportError(
+                f"This server's settings cannot be used ({error}). Its owner can mend them with `searchport config`"
+            ) from None
+
+    async def has_usable_settings(self) -> bool:
+        """Whether a new instance could start with what a stack keeps in SSM. True where there is no stack."""
+        if self._parameters is None:
+            return True
+        try:
+            await self.services()
+        except SearchportError:
+            return False
+        return not self._parameters_refused
 
     def build_services(self, overrides: Mapping[str, str | None]) -> "Services":
         """Services for these variables laid over the process's own. Raises `BadInput` for a bad setting.

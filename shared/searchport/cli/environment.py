@@ -9,11 +9,9 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from searchport.api.client import Searchport
-from searchport.api.variables import config_file, local_variables
+from searchport.api.variables import local_variables
 from searchport.cli.env_file import named_env_file
 from searchport.util.aws import Aws
-
-__all__ = ["config_file", "run", "variables"]
 
 T = TypeVar("T")
 

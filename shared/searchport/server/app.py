@@ -88,7 +88,7 @@ class Endpoint:
         if path.startswith(rest.PREFIX):
             return await self._rest(request, path.removeprefix(rest.PREFIX))
         if path == "/health" and is_read:
-            return JSONResponse({"status": "ok", "version": __version__, "auth_required": not await self._is_open()})
+            return await self._health()
         if path == "/openapi.json" and is_read:
             return JSONResponse(openapi_document())
         if self._client.settings.search_oauth and path in OAUTH_PATHS:
@@ -96,6 +96,13 @@ class Endpoint:
 
             return oauth_app(self._client, OAUTH_PATHS[path])
         raise _Refusal(404, "not_found", _NOT_FOUND)
+
+    async def _health(self) -> Response:
+        facts = {"version": __version__, "auth_required": not await self._is_open()}
+        if await self._client.has_usable_settings():
+            return JSONResponse({"status": "ok", **facts})
+        # The cause is left out, since this route needs no key.
+        return JSONResponse({"status": "misconfigured", **facts}, 503)
 
     async def _mcp(self, request: Request) -> ASGIApp:
         arrived = asyncio.get_running_loop().time()
