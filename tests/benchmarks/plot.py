@@ -7,7 +7,7 @@ from math import log
 WIDTH = 640
 HEIGHT = 330
 LEFT = 48
-RIGHT = 620
+RIGHT = 616
 TOP = 36
 BOTTOM = 282
 LOWEST_SHARE = 0.2
@@ -45,11 +45,11 @@ def shares_against_tokens(title, budgets, lines):
     parts += [_text(x(budget), BOTTOM + 18, f"{budget:,}", "middle") for budget in budgets]
     parts.append(_text((LEFT + RIGHT) / 2, HEIGHT - 8, "Tokens that the model reads", "middle"))
 
-    for number, (name, shares) in reversed(list(enumerate(lines.items()))):
+    for number, (name, shares) in enumerate(lines.items()):
         style = STYLES[number]
         points = " ".join(f"{x(budget):.1f},{y(share):.1f}" for budget, share in zip(budgets, shares, strict=True))
         parts.append(f'<polyline points="{points}" stroke-linejoin="round" {style}/>')
-        height = BOTTOM - 105 + 20 * number
+        height = BOTTOM - 92 + 20 * number
         parts.append(f'<path d="M{RIGHT - 270} {height}h28" {style}/>')
         parts.append(_text(RIGHT - 234, height + 4, name, "start"))
 
