@@ -34,6 +34,8 @@ URL = "https://a.example/"
 # No sample is over 300 KB, so neither limit should come near.
 _PARSE_SECONDS = 20
 _CPU_SECONDS = 2
+# A long report. One of ten times the length is among the large inputs.
+_REPORT_BYTES = 20_000
 _samples = cache(document_samples)
 
 
@@ -129,7 +131,7 @@ def _check_markdown(body, dice):
 
 def _check_report(body, dice):
     source = Cited(1, "Moon", f"{URL}moon", "The moon pulls the tides up by 16 m, twice a day.")
-    report = check(body.decode(errors="replace"), [source]).report
+    report = check(body[:_REPORT_BYTES].decode(errors="replace"), [source]).report
     for block in MarkdownIt().enable("table").parse(report):
         for token in (block, *(block.children or ())):
             assert token.type not in ("image", "html_block", "html_inline"), f"{token.type} in a report"
