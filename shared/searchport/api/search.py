@@ -10,6 +10,7 @@ from searchport.api.quoting import quoted, read_top
 from searchport.api.requests.search import ListRequest, RefineRequest, SearchManyRequest, SearchRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.search import FailedSearch, SearchPage, SearchPages
+from searchport.api.shortening import fitted_search, fitted_searches
 from searchport.api.verbosity import auto_verbosity
 from searchport.errors import BadInput, SearchportError
 from searchport.evidence.reading import PAGE_SECONDS
@@ -28,6 +29,10 @@ _OBLONG = 1.1
 
 
 async def search(context: ToolContext, request: SearchRequest) -> SearchPage:
+    return fitted_search(await whole_search(context, request), request, context.audience)
+
+
+async def whole_search(context: ToolContext, request: SearchRequest) -> SearchPage:
     verbosity = request.asked_verbosity
     if verbosity == "auto":
         verbosity = auto_verbosity(request.query, request.type)
@@ -71,7 +76,7 @@ async def search_many(context: ToolContext, request: SearchManyRequest) -> Searc
         pages.get(words) or FailedSearch(query=clip(words, ECHO_CHARS), error=str(failures[words]))
         for words in request.queries
     ]
-    return SearchPages(searches=searches, notes=tidy_notes(context.notes))
+    return fitted_searches(SearchPages(searches=searches, notes=tidy_notes(context.notes)), request, context.audience)
 
 
 async def refine(context: ToolContext, request: RefineRequest) -> SearchPage:

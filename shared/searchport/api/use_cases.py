@@ -27,6 +27,6 @@ USE_CASES: dict[type, Callable[[ToolContext, Any], Awaitable[Any]]] = {
     CrawlRequest: crawl.crawl,
     CrawlPagesRequest: crawl.crawl_pages,
     StatusRequest: status.status,
-    PlainSearchRequest: search.search,
+    PlainSearchRequest: search.whole_search,
     FetchRequest: scrape.fetch,
 }

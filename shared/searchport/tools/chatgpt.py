@@ -7,8 +7,8 @@ from searchport.api.requests.chatgpt import FetchRequest, PlainSearchRequest
 from searchport.api.results.base import UNTRUSTED
 from searchport.api.results.pages import PageResult
 from searchport.api.results.search import SearchPage
+from searchport.api.shortening import shortened, whole_count
 from searchport.tools.render.common import dumps
-from searchport.tools.render.search import shortened
 from searchport.tools.tool import Tool
 from searchport.util import urls
 
@@ -22,7 +22,7 @@ def _render_search(page: SearchPage, request: PlainSearchRequest, audience: Audi
             reply["notes"] = shown.notes
         return dumps(reply)
 
-    return audience.limit.fit(with_results, len(page.results) + 1)
+    return audience.limit.fit(with_results, whole_count(page))
 
 
 def _render_page(page: PageResult, request: FetchRequest, audience: Audience) -> str:

@@ -64,6 +64,8 @@ class SearchPage(Model):
     verbosity: str = internal("standard")
     # How many results come before the first of this page.
     offset: int = internal(0)
+    # How many results did not fit.
+    left_out: int = internal(0)
 
 
 class FailedSearch(Model):

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 from searchport.api.audience import Audience
+from searchport.api.layout.search import search_text
 from searchport.api.requests.base import Request
 from searchport.api.results.crawl import CrawlResult
 from searchport.api.results.jobs import JobResult, ResolvedLinks
 from searchport.api.results.research import Report
 from searchport.api.results.search import SearchPage
+from searchport.api.shortening import shortened, whole_count
 from searchport.tools.render.crawl import render_crawl
 from searchport.tools.render.job_part import job_part
 from searchport.tools.render.research import render_report
-from searchport.tools.render.search import shortened
-from searchport.tools.render.search_text import search_text
 
 
 def render_job(job: JobResult, request: Request[Any], audience: Audience) -> str:
@@ -28,7 +28,7 @@ def _render_search(job: JobResult, page: SearchPage, request: Request[Any], audi
         next_offset = job.offset + count if count < len(page.results) else None
         return job_part(job, shown, [search_text(shown)], next_offset, as_json=request.as_json)
 
-    return audience.limit.fit(write, len(page.results) + 1, least=1)
+    return audience.limit.fit(write, whole_count(page), least=1)
 
 
 def _render_links(job: JobResult, resolved: ResolvedLinks, request: Request[Any], audience: Audience) -> str:

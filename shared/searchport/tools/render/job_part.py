@@ -1,8 +1,8 @@
 """What every job's reply has round its result."""
 
+from searchport.api.layout.common import note_lines
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.jobs import JobOutput, JobResult
-from searchport.tools.render.common import note_lines
 from searchport.util.text import clip
 
 _PROGRESS_CHARS = 600

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from searchport.api.audience import Audience
+from searchport.api.layout.common import framed_passages, note_lines, usd
 from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.results.pages import (
     Answer,
@@ -15,8 +16,6 @@ from searchport.api.results.pages import (
     PageResults,
     PendingPage,
 )
-from searchport.tools.render.common import note_lines, usd
-from searchport.tools.render.passages import framed_passages
 from searchport.util.text import counted
 from searchport.util.untrusted import framed
 

@@ -1,10 +1,10 @@
 """The reply of `search_rag_context`. When the chunks take several replies, the most relevant come first."""
 
 from searchport.api.audience import Audience
+from searchport.api.layout.common import note_lines
 from searchport.api.requests.search import RagRequest
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.search import RagContext
-from searchport.tools.render.common import note_lines
 from searchport.util.untrusted import framed
 
 

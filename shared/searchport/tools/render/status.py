@@ -1,9 +1,9 @@
 """The reply of `status`."""
 
 from searchport.api.audience import Audience
+from searchport.api.layout.common import note_lines, usd
 from searchport.api.requests.status import StatusRequest
 from searchport.api.results.status import NOT_USED, ProviderStatus, Status
-from searchport.tools.render.common import note_lines, usd
 
 
 def render_status(status: Status, request: StatusRequest, audience: Audience) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from searchport.api.results.search import SearchPage, SearchResult
-from searchport.tools.render.common import note_lines, usd
-from searchport.tools.render.passages import framed_passages
-from searchport.util.text import clip
+from searchport.api.layout.common import framed_passages, note_lines, usd
+from searchport.api.results.search import FailedSearch, SearchPage, SearchPages, SearchResult
+from searchport.util.text import clip, counted
 
 # These details explain themselves.
 _UNLABELLED = {"source", "price", "category", "address", "publication", "channel", "duration", "delivery", "type"}
@@ -25,10 +24,27 @@ def search_text(page: SearchPage, *, gallery: bool = False) -> str:
     lines = [*_answer_box(page.answer_box, numbers), *_knowledge_graph(page.knowledge_graph, numbers)]
     for number, result in numbered:
         lines += _result(number, result, fused=len(page.providers) > 1, gallery=gallery)
-    if not page.results and not any("did not fit" in note for note in page.notes):
+    if not page.results and not page.left_out:
         lines.append("No results.")
     lines += _after_results(page, numbers)
     return "\n".join([*lines, *note_lines(page.notes), _footer(page)])
+
+
+def searches_text(pages: SearchPages) -> str:
+    """Searches of which nothing fits share one note, since their footers alone could pass the limit."""
+    parts = []
+    unshown = 0
+    for search in pages.searches:
+        if isinstance(search, FailedSearch):
+            parts.append(f"Query: {search.query}\nFailed: {search.error}")
+        elif search.left_out and not search.results:
+            unshown += 1
+        else:
+            parts.append(f"Query: {search.query}\n{search_text(search)}")
+    notes = list(pages.notes)
+    if unshown:
+        notes.append(f"{counted(unshown, 'search')} did not fit; ask again with more room or fewer queries")
+    return "\n\n".join([*note_lines(notes), *parts])
 
 
 def _result(number: int, result: SearchResult, *, fused: bool, gallery: bool) -> Iterator[str]:
