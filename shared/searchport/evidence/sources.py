@@ -22,6 +22,7 @@ def page_source(page: Page, *, result: Result | None = None, rank: int = 0, guar
         title=document.title or result.title,
         markdown=document.markdown,
         date=document.metadata.published[:_ISO_DATE_CHARS] or result.date,
+        updated=document.metadata.modified or result.date or document.metadata.published,
         rank=rank,
         shareable=page.shareable,
         anchors=document.anchors,
@@ -33,7 +34,8 @@ def page_source(page: Page, *, result: Result | None = None, rank: int = 0, guar
 def result_source(result: Result, rank: int = 0) -> Source:
     """What a provider sent about a page: its longer excerpts, or else its snippet."""
     texts = result.excerpts or (result.snippet,)
-    return Source(result.url, result.title, date=result.date, rank=rank, loose=tuple(filter(None, texts)))
+    loose = tuple(filter(None, texts))
+    return Source(result.url, result.title, date=result.date, updated=result.date, rank=rank, loose=loose)
 
 
 def reading_sources(readings: Iterable[Reading], *, loose: bool = True) -> list[Source]:

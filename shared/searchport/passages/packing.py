@@ -11,13 +11,13 @@ from searchport.passages.chunks import Locator
 from searchport.passages.layout import place_line, source_heading, sources_text
 from searchport.passages.pool import Pool, Scores
 from searchport.passages.terms import terms_of
-from searchport.passages.tokens import estimate_tokens
+from searchport.passages.tokens import estimate_tokens, fractional_tokens
 from searchport.passages.types import Passage, QuotedSource
 from searchport.passages.units import joined
 from searchport.util.text import clip
 
 # The mark that stands between two passages, with its line breaks.
-_GAP_TOKENS = 2
+_GAP_TOKENS = 1.9
 # A unit is left out when this share of its words is in one that was already taken, along with all its facts.
 _DUPLICATE_SHARE = 0.8
 # What two sentences that read alike may disagree on: a figure, a name or a denial.
@@ -30,6 +30,10 @@ _MOST_MISSES = 120
 _COST_FLOOR = 10
 # How fast a source's appeal falls as it is quoted more: if it held the answer, that is likely in by now.
 _SOURCE_FATIGUE = 0.4
+# The same for a section.
+_SECTION_FATIGUE = 0.3
+# How much a unit loses when its words, beyond those of the questions, have been quoted already.
+_NOVELTY = 1.0
 # What a unit gains for standing beside one that was taken: an answer often runs on, and it reads better.
 _CONTINUITY = 0.4
 # Less of a unit than this says nothing.
@@ -47,7 +51,12 @@ def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int, asked_terms: S
         own = [_of_source(pool, scores, source) for scores in rankings]
         _fill(basket, own, min(max_tokens, basket.tokens + share))
     _fill(basket, rankings, max_tokens)
-    return basket.quoted() or _start_of_best(pool, rankings, max_tokens)
+    quoted = basket.quoted()
+    # The whole can cost a little more than its parts, as when a heading has to be printed twice.
+    while quoted and estimate_tokens(sources_text(quoted)) > max_tokens:
+        basket.scores.popitem()
+        quoted = basket.quoted()
+    return quoted or _start_of_best(pool, rankings, max_tokens)
 
 
 def _start_of_best(pool: Pool, rankings: Sequence[Scores], max_tokens: int) -> list[QuotedSource]:
@@ -73,10 +82,10 @@ def _of_source(pool: Pool, scores: Scores, source: int) -> Scores:
     return scored or pool.in_page_order(positions)
 
 
-def _fill(basket: "_Basket", rankings: Sequence[Scores], limit: int) -> None:
+def _fill(basket: "_Basket", rankings: Sequence[Scores], limit: float) -> None:
     """The ranking that has spent least takes its next unit, until none has one that fits."""
     takers = [_take_best(basket, scores, limit) for scores in rankings]
-    spent = dict.fromkeys(takers, 0)
+    spent = dict.fromkeys(takers, 0.0)
     while spent:
         taker = min(spent, key=spent.__getitem__)
         cost = next(taker, None)
@@ -86,7 +95,7 @@ def _fill(basket: "_Basket", rankings: Sequence[Scores], limit: int) -> None:
             spent[taker] += cost
 
 
-def _take_best(basket: "_Basket", scores: Scores, limit: int) -> Iterator[int]:
+def _take_best(basket: "_Basket", scores: Scores, limit: float) -> Iterator[float]:
     """Adds the unit with the best odds for its cost, again and again, and yields what each cost."""
     waiting = iter(sorted(scores, key=scores.__getitem__, reverse=True))
     choices: list[int] = []
@@ -115,21 +124,24 @@ class _Basket:
         self._pool = pool
         self._asked_terms = asked_terms
         self._locators = [Locator(source) for source in pool.sources]
-        self._line_tokens = cache(lambda text: estimate_tokens(f"{text}\n"))
-        self._overheads: dict[int, dict[object, int]] = {}
+        self._line_tokens = cache(lambda text: fractional_tokens(f"{text}\n"))
+        self._words = cache(lambda position: set(terms_of(pool.units[position].text)))
+        self._overheads: dict[int, dict[object, float]] = {}
         self._paid_for: set[object] = set()
         self._word_sets: list[set[str]] = []
         self._beside_taken: set[int] = set()
         self._taken_from: Counter[int] = Counter()
+        self._taken_under: Counter[tuple[int, tuple[str, ...]]] = Counter()
+        self._known_words = set(asked_terms)
         self.scores: Scores = {}
-        self.tokens = 0
+        self.tokens = 0.0
 
-    def costs_within(self, positions: list[int], room: int) -> dict[int, int]:
+    def costs_within(self, positions: list[int], room: float) -> dict[int, float]:
         """The costs of the units that fit. A word is at least a token, which rules many out without counting."""
         costs = {position: self._cost(position) for position in positions if self._pool.units[position].words <= room}
         return {position: cost for position, cost in costs.items() if cost <= room}
 
-    def _cost(self, position: int) -> int:
+    def _cost(self, position: int) -> float:
         """The tokens that a unit would add, with whatever must be printed above it and is not yet."""
         if position not in self._overheads:
             self._overheads[position] = {key: self._line_tokens(line) for key, line in self._shared_lines(position)}
@@ -140,9 +152,14 @@ class _Basket:
 
     def appeal(self, position: int) -> float:
         """How what has been taken changes a unit's score."""
-        fatigue = _SOURCE_FATIGUE * log(1 + self._taken_from[self._pool.texts[position].source])
+        source, path = self._pool.texts[position].source, self._pool.units[position].path
+        fatigue = _SOURCE_FATIGUE * log(1 + self._taken_from[source])
+        if len(path) > 1:
+            fatigue += _SECTION_FATIGUE * log(1 + self._taken_under[source, path])
+        words = self._words(position)
+        new_share = (1 + len(words - self._known_words)) / (1 + len(words - self._asked_terms))
         continuity = _CONTINUITY if position in self._beside_taken else 0.0
-        return continuity - fatigue
+        return continuity - fatigue + _NOVELTY * log(new_share)
 
     def repeats(self, position: int) -> bool:
         """Whether a unit says what one that was taken does. Rows and entries are alike by nature, and never do."""
@@ -155,11 +172,14 @@ class _Basket:
         alike = (taken for taken in self._word_sets if len(words & taken) >= _DUPLICATE_SHARE * len(words))
         return bool(words) and any(facts <= taken for taken in alike)
 
-    def add(self, position: int, score: float, cost: int) -> None:
+    def add(self, position: int, score: float, cost: float) -> None:
         self._paid_for.update(self._overheads[position])
         self._word_sets.append(self._words(position))
         self._beside_taken.update(self._pool.neighbours(position))
-        self._taken_from[self._pool.texts[position].source] += 1
+        self._known_words |= self._words(position)
+        source = self._pool.texts[position].source
+        self._taken_from[source] += 1
+        self._taken_under[source, self._pool.units[position].path] += 1
         self.scores[position] = score
         self.tokens += cost
 
@@ -205,6 +225,3 @@ class _Basket:
 
     def _page(self, position: int) -> int | None:
         return self._locators[self._pool.texts[position].source].page(self._pool.offset(position))
-
-    def _words(self, position: int) -> set[str]:
-        return set(terms_of(self._pool.units[position].text))

@@ -9,6 +9,7 @@ from searchport.passages.units import Unit, joined
 
 # A number for some of a pool's units, by their position.
 Scores = dict[int, float]
+_PARAGRAPH_REACH = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,24 @@ class Pool:
         if self.follows(position + 1, position):
             found.append(position + 1)
         return found
+
+    def same_paragraph(self, position: int) -> list[int]:
+        """The other units of a unit's paragraph, as far as a few on each side."""
+        found = []
+        for later in range(position, position - _PARAGRAPH_REACH, -1):
+            if not self._runs_on(later):
+                break
+            found.append(later - 1)
+        for later in range(position + 1, position + 1 + _PARAGRAPH_REACH):
+            if not self._runs_on(later):
+                break
+            found.append(later)
+        return found
+
+    def _runs_on(self, position: int) -> bool:
+        """Whether a unit continues the line of the one before."""
+        is_within = position < len(self.units) and "\n" not in self.units[position].separator
+        return is_within and self.follows(position, position - 1)
 
     def in_page_order(self, positions: Iterable[int]) -> Scores:
         """Scores that prefer the start of each text, for when nothing else tells units apart."""

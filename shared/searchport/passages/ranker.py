@@ -16,6 +16,7 @@ from searchport.passages.chunks import Locator
 from searchport.passages.embeddings import Similarity
 from searchport.passages.indexing import Indexer
 from searchport.passages.layout import note_tokens
+from searchport.passages.narrowing import weight
 from searchport.passages.packing import pack
 from searchport.passages.pool import Pool, Scores
 from searchport.passages.reranking import Reranking
@@ -31,8 +32,8 @@ from searchport.util.clock import Clock
 
 T = TypeVar("T")
 
-# Work on more text than this is done in a thread, or it would hold up other calls on the event loop.
-_CHARS_ON_THE_LOOP = 200_000
+# Work on more text than this, as `narrowing.weight` measures it, is done in a thread so as not to hold up other calls.
+_WEIGHT_ON_THE_LOOP = 300_000
 # Indexing gets this long even when reading the pages took all of the call's time.
 _LEAST_INDEXING_SECONDS = 1.0
 # What is indexed in place of the sources' whole text, when that fails or runs out of time.
@@ -198,7 +199,7 @@ def _beside_notes(max_tokens: int, notes: list[str]) -> int:
 
 
 async def _computed(sources: Sequence[Source], work: Callable[[], T]) -> T:
-    if sum(len(source.markdown) for source in sources) < _CHARS_ON_THE_LOOP:
+    if sum(weight(source.markdown) for source in sources) < _WEIGHT_ON_THE_LOOP:
         return work()
     return await asyncio.to_thread(work)
 

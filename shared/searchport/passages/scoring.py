@@ -1,36 +1,42 @@
 """How likely each unit is to hold the answer: by its words, and by what is known of where answers stand."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from heapq import nlargest, nsmallest
-from math import log
+from math import fsum, log
 
 from searchport.passages.answer_kinds import AnswerKind
 from searchport.passages.bm25 import WordMatch
 from searchport.passages.entries import entry_match
 from searchport.passages.pool import Pool, Scores
+from searchport.passages.recency import staleness
 from searchport.passages.terms import Question, terms_of
 
 # What each signal adds to a unit's score, which is roughly the logarithm of its odds of holding the answer. Most of
 # these come from a logistic fit to the tuning half of the evidence benchmark.
 WEIGHTS = {
-    "relevance": 3.0,  # its match with the question, as a share of the best unit's
-    "relevance_before": 0.3,  # the same for its neighbours
-    "relevance_after": 0.5,
+    "relevance": 3.2,  # its match with the question, as a share of the best unit's
+    "relevance_before": 0.2,  # the same for its neighbours
+    "relevance_after": 0.3,
     "answers_lead_in": 0.6,  # the relevance of the unit before, if that ends in a colon or a question mark
-    "coverage": 1.7,  # the share of the question that is in it or its neighbours
+    "coverage": 2.0,  # the share of the question that is in it or its neighbours
+    "paragraph": 0.7,  # the best relevance in the rest of its paragraph
+    "beyond_title": 0.8,  # the share of the question that it has and its page's title lacks
+    "best_in_source": -1.1,  # the best relevance in its source: each page words the answer in its own way
     "search_rank": 1.8,
-    "near_the_top": 0.8,
-    "depth": -0.27,  # the logarithm of how many units come before it
-    "opens_section": 0.3,
+    "staleness": -3.5,  # how far its source's date is behind the newest
+    "near_the_top": 0.3,
+    "depth": -0.38,  # the logarithm of how many units of prose come before it
+    "opens_section": 0.5,
     "in_snippet": 0.9,  # how much of the search engine's snippet was taken from it
     "is_loose": -0.5,  # a snippet is cut short, so the page's own words are better
-    "is_featured": 5.5,
-    "has_answer_kind": 1.2,  # it has a date, a number or a name, and the question asks for one
-    "candidates": 0.45,  # the logarithm of how many such things it has
-    "agreement": 0.5,  # other relevant units have one of them too
+    "is_featured": 6.0,
+    "has_answer_kind": 1.3,  # it has a date, a number or a name, and the question asks for one
+    "candidates": 0.4,  # the logarithm of how many such things it has
+    "agreement": 0.35,  # other relevant units have one of them too
     "is_question": -0.9,
     "length": 0.4,  # the logarithm of its length
-    "entry": 4.0,  # it is in the entry of a term that the question names
+    "entry": 4.6,  # it is in the entry of a term that the question names
     "links": -1.5,  # it is mostly links
 }
 # Only so many of the most relevant units are scored, with their neighbours and the start of each text.
@@ -90,6 +96,12 @@ class Signals:
         self._most_votes = max(self._votes.values(), default=0.0) or 1.0
         self._snippets = [_stretches(" ".join(source.loose)) for source in pool.sources]
         self._entries = self._entry_matches()
+        self._staleness = staleness(question.text, pool.sources)
+        self._title_terms = [set(terms_of(source.title)) for source in pool.sources]
+        self._best_in_source: dict[int, float] = defaultdict(float)
+        for position, relevance_share in self._relevance.items():
+            source = pool.texts[position].source
+            self._best_in_source[source] = max(self._best_in_source[source], relevance_share)
 
     def shortlist(self) -> list[int]:
         pool = self._pool
@@ -130,22 +142,30 @@ class Signals:
         after = relevance.get(position + 1, 0.0) if position + 1 in neighbours else 0.0
         is_led_into = self._pool.units[position - 1].text.endswith((":", "：", "?", "？"))
         covered = {term for near in (position, *neighbours) for term in self._words.terms.get(near, ())}
+        source = self._pool.texts[position].source
+        beyond_title = (term for term in self._words.terms.get(position, ()) if term not in self._title_terms[source])
         return {
             "relevance": relevance.get(position, 0.0),
             "relevance_before": before,
             "relevance_after": after,
             "answers_lead_in": before if is_led_into else 0.0,
-            "coverage": sum(self._words.weights[term] for term in sorted(covered)) / self._total_weight,
+            "coverage": self._share_of_question(covered),
+            "paragraph": max((relevance.get(near, 0.0) for near in self._pool.same_paragraph(position)), default=0.0),
+            "beyond_title": self._share_of_question(beyond_title),
+            "best_in_source": self._best_in_source[source],
         }
+
+    def _share_of_question(self, terms: Iterable[str]) -> float:
+        return fsum(map(self._words.weights.__getitem__, terms)) / self._total_weight
 
     def _of_place(self, position: int) -> dict[str, float]:
         pool = self._pool
         unit, text = pool.units[position], pool.texts[position]
-        signals = {"search_rank": 1 / (1 + pool.source_of(position).rank)}
+        signals = {"search_rank": 1 / (1 + pool.source_of(position).rank), "staleness": self._staleness[text.source]}
         if text.is_loose:
             return signals | {"is_loose": True, "is_featured": text.is_featured}
-        signals["near_the_top"] = 1 / (1 + unit.number / 4)
-        signals["depth"] = log(1 + min(unit.number, _DEEPEST))
+        signals["near_the_top"] = 1 / (1 + unit.depth / 4)
+        signals["depth"] = log(1 + min(unit.depth, _DEEPEST))
         continues_section = pool.follows(position, position - 1) and pool.units[position - 1].path == unit.path
         signals["opens_section"] = not continues_section
         if snippet := self._snippets[text.source]:

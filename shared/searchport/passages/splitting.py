@@ -75,8 +75,11 @@ def _units(
         for _, neighbours in groupby(small, place)
         for group in _groups(neighbours, grain)
     ]
+    depth = first_number
     for number, unit in enumerate(units, first_number):
         unit.number = number
+        unit.depth = depth
+        depth += unit.is_prose
     return units
 
 

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import Stemmer
 
+from searchport.passages import english
 from searchport.util.text import CJK
 
 # Korean has spaces, but joins particles to its words.
@@ -32,23 +33,11 @@ _ALPHABETS = (
     ("tamil", "\u0b80", "\u0c00"),
 )
 _ARABIC = re.compile("[\u0600-\u06ff]")
-_STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """
-        a about an and are as at be been by can could did do does for from had has have how i if in into is it its many
-        me much my of on or s should that the their there these they this those to was we were what when where which who
-        whom whose why will with would you your
-        """,
-    )
-)
 # What makes a Chinese or Japanese sentence a question, and its particles. They are rare in answers, and so would
 # count for much.
 _UNSPACED_STOP_WORDS = re.compile(
     "为什么|是什么|有哪些|什么时候|什么|怎么样|怎么办|怎么|怎样|如何|哪些|哪里|哪个|多少|是否|请问|[的吗呢哪谁是]|ですか|ますか|とは"
 )
-_NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 2)}
 _QUOTED_CODE = re.compile(r"`([^`\s]{1,60})`")
 # What shows that a word is code: the dash of a flag, a dot within a name, or a mark that prose has little use for.
 _CODE_MARK = re.compile(r"^--?[^-]|\w\.\w|[#$%&*+/:;<=>@\\^_|~{}\[\]]")
@@ -81,13 +70,13 @@ class Question:
     def parse(cls, text: str) -> "Question":
         text = " ".join(text[:_MOST_CHARS].split())
         symbols = tuple(dict.fromkeys(_symbols(text)))[:_MOST_SYMBOLS]
-        words = _key_words(text)
+        words = _key_words(english.FRAMING.sub(" ", text.lower())) or _key_words(text)
         if not (words or symbols):
             words = normalised(text).split()
         words = words[:_MOST_TERMS]
         terms = tuple(_terms(words))[:_MOST_TERMS]
         pieces = frozenset(filter(_RUN.match, terms))
-        spaced = [word for word in words if not _RUN.match(word)]
+        spaced = [form for word in words if not _RUN.match(word) for form in _forms(word)]
         beginnings = "|".join(sorted(set(map(_beginning_pattern, spaced)))) or "(?!)"
         candidates = re.compile(f" ((?:{beginnings})[^ \n]*)")
         accented = [word for word in re.findall(r"\w+", _RUN.sub(" ", text.casefold())) if not word.isascii()]
@@ -127,8 +116,7 @@ def normalised(text: str) -> str:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """The word's stem, in the language that its script suggests."""
-    if word in _DIGITS:
-        return _DIGITS[word]
+    word = english.BASE_FORM.get(word, word)
     for language, first, past in _ALPHABETS:
         if first <= word < past:
             # A stemmer is not thread-safe, and is cheap to make without its cache.
@@ -149,7 +137,7 @@ def symbol_pattern(symbol: str) -> re.Pattern[str]:
 
 
 def _key_words(text: str) -> list[str]:
-    return [word for word in _UNSPACED_STOP_WORDS.sub(" ", normalised(text)).split() if word not in _STOP_WORDS]
+    return [word for word in _UNSPACED_STOP_WORDS.sub(" ", normalised(text)).split() if word not in english.STOP_WORDS]
 
 
 def _terms(words: list[str]) -> Iterator[str]:
@@ -160,8 +148,21 @@ def _terms(words: list[str]) -> Iterator[str]:
             yield stem(word)
 
 
+def _forms(word: str) -> list[str]:
+    """The word, and its forms that may start differently."""
+    base = _irregular_by_stem().get(stem(word))
+    return [word, base, *english.FORMS[base]] if base else [word]
+
+
+@cache
+def _irregular_by_stem() -> dict[str, str]:
+    return {stem(word): word for word in english.FORMS}
+
+
 def _beginning(word: str) -> str:
-    """What the other forms of a word start with. A stemmer may change a stem's last letter."""
+    """What the regular forms of a word start with. A stemmer may change a stem's last letter."""
+    if word in english.BASE_FORM:
+        return word
     shared = stem(word)
     while not word.startswith(shared):
         shared = shared[:-1]
@@ -171,9 +172,6 @@ def _beginning(word: str) -> str:
 
 
 def _beginning_pattern(word: str) -> str:
-    for spelt, digits in _DIGITS.items():
-        if word in (spelt, digits):
-            return f"{spelt}|{digits}"
     if _ARABIC.match(word):
         # Arabic joins articles and prepositions to the front of a word.
         return f"[^ \n]{{0,4}}{re.escape(stem(word)[:2])}"

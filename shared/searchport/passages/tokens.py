@@ -78,11 +78,16 @@ _NOT_RUSSIAN_SURCHARGE = 0.14
 
 def estimate_tokens(text: str) -> int:
     """Seldom more than a twentieth too low on a text of a hundred tokens or more, and up to a third too high."""
+    return ceil(fractional_tokens(text))
+
+
+def fractional_tokens(text: str) -> float:
+    """The estimate before rounding, for adding up the parts of a text."""
     tokens = sum(cost * len(re.findall(pattern, text)) for pattern, cost in _ASCII_COSTS)
     tokens += _letter_pair_tokens(text)
     if not text.isascii():
         tokens += _other_script_tokens(text)
-    return ceil(tokens)
+    return tokens
 
 
 def _letter_pair_tokens(text: str) -> float:

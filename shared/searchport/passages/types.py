@@ -12,6 +12,8 @@ class Source:
     title: str = ""
     markdown: str = ""
     date: str = ""
+    # The latest day on which it is known to have been written or changed, in ISO form.
+    updated: str = ""
     # Its place in the search results, from 0.
     rank: int = 0
     # Whether its text may be sent to an embedding service or a reranker.

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 GAP = "…"
 PARAGRAPH_BREAK = "\n\n"
+_LEAST_PROSE_WORDS = 10
+_FULL_STOPS = tuple(".!。！।")
+_CLOSING_MARKS = "\"”’)）」*"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,12 @@ class Unit:
     links: int = 0
     # Its place among the text's units. Two that follow each other in the text have consecutive numbers.
     number: int = 0
+    # How many units of prose come before it. A byline, a list of contents or a box of facts pushes nothing down.
+    depth: int = 0
+
+    @property
+    def is_prose(self) -> bool:
+        return self.words >= _LEAST_PROSE_WORDS and self.text.rstrip(_CLOSING_MARKS).endswith(_FULL_STOPS)
 
     @property
     def wrappers(self) -> list[Wrapper]:
