@@ -6,7 +6,7 @@ import pytest
 from searchport.passages.tokens import estimate_tokens
 from tests.support import evidence
 from tests.support.product import notes
-from tests.support.web import article, body_of, hang, organic, serper_reply
+from tests.support.web import article, body_of, goto, hang, organic, serper_reply
 
 pytestmark = pytest.mark.anyio
 
@@ -238,3 +238,36 @@ async def test_most_labelled_questions_are_answered_in_500_tokens(start, web):
         text = await product.text("lookup", question=question["question"], max_tokens=500)
         answered += evidence.holds_answer(text, question, 500)
     assert answered >= 0.7 * len(questions)
+
+
+async def test_a_named_google_redirect_is_resolved_and_read(start, web):
+    web.on("hinted.example", article("Diving", ANSWER, *PADDING))
+    reply = await start("serper").json("lookup", question=QUESTION, urls=[goto("hinted")])
+    assert ANSWER in quoted(reply)["https://hinted.example/page"]
+    assert (reply["notes"], web.sent("www.google.com")) == ([], [])
+
+
+async def test_a_named_redirect_that_is_slow_to_resolve_costs_only_itself(start, web):
+    web.on("serper.test/resolve", lambda request: body_of(request) | {"retryAfter": 90})
+    reply = await start("serper").json("lookup", question=QUESTION, urls=[goto("slow"), NAMED])
+    assert list(quoted(reply)) == [NAMED]
+    assert "Repeat this call in 90 s" in reply["notes"][0]
+
+
+@pytest.mark.parametrize("read", [0, 5])
+async def test_results_that_are_all_redirects_are_quoted_from_their_snippets_with_their_site(start, web, read):
+    row = {"title": "Otters", "link": goto("a"), "snippet": ANSWER, "displayedLink": "https://zoo.example › a"}
+    with_results(web, organic=[row])
+    text = await start("serper").text("lookup", question=QUESTION, read=read)
+    assert f"[1] zoo.example: Otters\n{goto('a')}\n{ANSWER}" in text
+    assert ("give one in urls" in text) == bool(read)
+    assert (hosts_read(web), paid_reads(web)) == ([], [])
+
+
+async def test_this_weeks_story_is_quoted_before_last_years(start, web):
+    stories = {"old.example/2025/05/10/final": "Avalon", "new.example/2026/05/09/final": "Brigadoon"}
+    with_results(web, organic=[{"title": "The final", "link": f"https://{address}"} for address in stories])
+    for address, winner in stories.items():
+        web.on(address, article("The final", f"The song contest was won by {winner} on Saturday.", *PADDING))
+    text = await start("serper").text("lookup", question="Who won the song contest?", max_tokens=60)
+    assert "Brigadoon" in text and "Avalon" not in text

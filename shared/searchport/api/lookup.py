@@ -8,10 +8,13 @@ from searchport.api.listing import Listing
 from searchport.api.requests.lookup import LookupRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.lookup import LookupResult
+from searchport.api.scrape.opening import open_page
 from searchport.errors import PageError, SearchportError
 from searchport.evidence.quick import read_quickly
-from searchport.evidence.reading import PAGE_SECONDS, Reading, read_pages, reading_notes, worth_reading
+from searchport.evidence.reading import PAGE_SECONDS, Reading, read_page, reading_notes, worth_reading
 from searchport.evidence.sources import reading_sources, with_answers
+from searchport.pages.cache import DEFAULT_OPTIONS
+from searchport.pages.paid import AUTO
 from searchport.passages.layout import note_tokens
 from searchport.passages.tokens import estimate_tokens
 from searchport.search.fusion import fuse
@@ -53,7 +56,9 @@ async def lookup(context: ToolContext, request: LookupRequest) -> LookupResult:
         sources = [replace(source, guaranteed=False) for source in sources]
     for listing in searched.listings:
         sources = with_answers(sources, listing.blocks("standard"))
-    notes = tidy_notes(context.notes, _failure_notes(named, searched), _search_notes(searched), reading_notes(readings))
+    notes = tidy_notes(
+        context.notes, _failure_notes(named, searched), _search_notes(searched, request), reading_notes(readings)
+    )
 
     room_for_notes = min(note_tokens(notes), int(request.max_tokens * _NOTES_SHARE))
     budget = request.max_tokens - _FRAME_TOKENS - _MARGIN_TOKENS - room_for_notes
@@ -77,8 +82,18 @@ def _questions(request: LookupRequest) -> list[str]:
 
 
 async def _read_named(context: ToolContext, request: LookupRequest) -> _Gathered:
-    readings = await read_pages(context.services.pages, context.call, request.urls, fresh=request.force_refresh)
+    readings = await gather(_read_address(context, url, request.force_refresh) for url in request.urls)
     return _Gathered(readings, failures={reading.url: reading.error for reading in readings if reading.error})
+
+
+async def _read_address(context: ToolContext, url: str, fresh: bool) -> Reading:
+    if not urls.is_goto(urls.tidy(url)):
+        return await read_page(context.services.pages, context.call, url, fresh=fresh)
+    try:
+        page, cached = await open_page(context, url, provider=AUTO, fresh=fresh, options=DEFAULT_OPTIONS)
+    except SearchportError as error:
+        return Reading(url, error=error)
+    return Reading(page.url, page=page, cached=cached)
 
 
 async def _search_and_read(context: ToolContext, request: LookupRequest) -> _Gathered:
@@ -127,11 +142,9 @@ def _failure_notes(named: _Gathered, searched: _Gathered) -> list[str]:
     return notes
 
 
-def _search_notes(searched: _Gathered) -> list[str]:
+def _search_notes(searched: _Gathered, request: LookupRequest) -> list[str]:
     notes = [note for listing in searched.listings for note in listing.notes]
     hidden = sum(urls.is_goto(reading.url) for reading in searched.readings)
-    if hidden and not any(reading.page for reading in searched.readings):
-        notes.append(
-            f"{counted(hidden, 'result')} not read, as Google hides the link; link_resolution=all waits for it"
-        )
+    if request.read and hidden and not any(reading.page for reading in searched.readings):
+        notes.append(f"{counted(hidden, 'result')} not read, as Google hides the link; give one in urls to read it")
     return notes

@@ -9,6 +9,7 @@ from searchport.evidence.reading import Reading
 from searchport.pages.cache import Page
 from searchport.passages.types import Source
 from searchport.providers.results import Result
+from searchport.util import urls
 
 _ISO_DATE_CHARS = len("2000-01-01")
 
@@ -35,7 +36,11 @@ def result_source(result: Result, rank: int = 0) -> Source:
     """What a provider sent about a page: its longer excerpts, or else its snippet."""
     texts = result.excerpts or (result.snippet,)
     loose = tuple(filter(None, texts))
-    return Source(result.url, result.title, date=result.date, updated=result.date, rank=rank, loose=loose)
+    title = result.title
+    if urls.is_redirect(result.url) and result.host:
+        # The address does not say whose words these are.
+        title = f"{result.host}: {title}"
+    return Source(result.url, title, date=result.date, updated=result.date, rank=rank, loose=loose)
 
 
 def reading_sources(readings: Iterable[Reading], *, loose: bool = True) -> list[Source]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import cache
 from itertools import islice
-from math import log
+from math import ceil, log
 
 from searchport.passages.chunks import Locator
 from searchport.passages.layout import place_line, source_heading, sources_text
@@ -53,8 +53,8 @@ def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int, asked_terms: S
     _fill(basket, rankings, max_tokens)
     quoted = basket.quoted()
     # The whole can cost a little more than its parts, as when a heading has to be printed twice.
-    while quoted and estimate_tokens(sources_text(quoted)) > max_tokens:
-        basket.scores.popitem()
+    while quoted and (tokens := estimate_tokens(sources_text(quoted))) > max_tokens:
+        basket.drop_last(1 - max_tokens / tokens)
         quoted = basket.quoted()
     return quoted or _start_of_best(pool, rankings, max_tokens)
 
@@ -182,6 +182,11 @@ class _Basket:
         self._taken_under[source, self._pool.units[position].path] += 1
         self.scores[position] = score
         self.tokens += cost
+
+    def drop_last(self, share: float) -> None:
+        """Gives back this share of the units, the last taken first. Nothing may be added afterwards."""
+        for _ in range(min(len(self.scores), ceil(share * len(self.scores)))):
+            self.scores.popitem()
 
     def quoted(self) -> list[QuotedSource]:
         """The sources in the order given, each with its passages in page order."""

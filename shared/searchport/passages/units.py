@@ -7,7 +7,7 @@ GAP = "…"
 PARAGRAPH_BREAK = "\n\n"
 _LEAST_PROSE_WORDS = 10
 _FULL_STOPS = tuple(".!。！।")
-_CLOSING_MARKS = "\"”’)）」*"
+_CLOSING_MARKS = '"”’)）」*'
 
 
 @dataclass(frozen=True, slots=True)
