@@ -44,7 +44,7 @@ def deployed(cloud):
         deployment = cloud.deploy()
         deployment.put_secrets(keys("serper"))
         front.function, jobs = (
-            stack.enter_context(emulated(name, deployment.variables(name) | server.variables()))
+            stack.enter_context(emulated(name, deployment.variables(name) | server.variables(), loopback_only=True))
             for name in ("EndpointFunction", "JobFunction")
         )
         deployment.run_jobs_with(lambda event: (result := jobs(event), "errorType" in result))
@@ -168,6 +168,32 @@ def test_research_runs_through_the_built_job_function(live, caller):
     job = caller.finished(caller.json("deep_research", query="tides and the moon", depth="basic"))
     assert job["status"] == "completed" and "is about tides and the moon" in job["result"]["report"]
     assert live.deployment.ended("JobMachine", job["job_id"])[0] == "SUCCEEDED"
+
+
+def test_research_quotes_the_results_of_a_recorded_search(live, caller):
+    found = json.loads(recording("recorded/serper/search-3.json")[1])
+    # Its links are turned to pages on this machine, each of which says what the recording says of it.
+    rows = {f"/{number}": row for number, row in enumerate(found["organic"])}
+    for path, row in rows.items():
+        row["link"] = f"{live.server.url}/pages{path}"
+    live.server.answers["serper"] = lambda request: found
+    live.server.answers["pages"] = lambda request: article(rows[request.path]["title"], rows[request.path]["snippet"])
+
+    caller.key = live.deployment.create_key(f"recorded-{type(caller).__name__}")
+    job = caller.finished(caller.json("deep_research", query=found["searchParameters"]["q"], depth="basic"))
+    assert job["status"] == "completed"
+    cited = {source["url"]: source["title"] for source in job["result"]["sources"]}
+    assert cited == {row["link"]: row["title"] for row in rows.values()}
+    assert rows["/0"]["snippet"] in job["result"]["report"]
+
+
+def test_scrape_gives_a_readers_recorded_page(live, caller):
+    read = json.loads(recording("recorded/serper/scrape-1.json")[1])
+    live.server.answers["serper_scrape"] = lambda request: read
+    page = caller.json("scrape", url="https://example.com/", provider="serper", force_refresh=True)
+    assert (page["via"], page["title"], page["cached"]) == ("serper", read["metadata"]["title"], False)
+    assert page["content"] == read["markdown"]
+    assert live.server.received[-1].body["url"] == "https://example.com/"
 
 
 def test_it_reads_html_and_pdf(live, caller):

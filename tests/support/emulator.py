@@ -91,14 +91,19 @@ class Emulated:
 
 
 @contextmanager
-def emulated(function, variables):
+def emulated(function, variables, loopback_only=False):
     """It sees only these variables, the layer and the standard library."""
+    handler = "loopback_only.handler" if loopback_only else "app.handler"
     artifacts, (port, api_port) = built(), free_ports(2)
     addresses = ["--runtime-interface-emulator-address", f"127.0.0.1:{port}"]
     addresses += ["--runtime-api-address", f"127.0.0.1:{api_port}"]
-    command = [_emulator(), *addresses, python313(), "-S", "-B", "-m", "awslambdaric", "app.handler"]
+    command = [_emulator(), *addresses, python313(), "-S", "-B", "-m", "awslambdaric", handler]
     with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("w") as log:
-        path = os.pathsep.join(map(str, (artifacts / "SharedLayer/python", _runtime_client())))
+        folders = [artifacts / "SharedLayer/python", _runtime_client()]
+        if loopback_only:
+            shutil.copy(Path(__file__).with_name("loopback_only.py"), scratch)
+            folders.append(scratch)
+        path = os.pathsep.join(map(str, folders))
         fixed = {"PYTHONPATH": path, "TMPDIR": scratch, "AWS_EC2_METADATA_DISABLED": "true", "LANG": "C.UTF-8"}
         options = {"cwd": artifacts / function, "stdout": log, "stderr": log, "stdin": subprocess.DEVNULL}
         with subprocess.Popen(command, env=fixed | variables, **options) as process:
