@@ -94,6 +94,7 @@ def test_a_key_is_saved_while_its_provider_is_down(config, saved, providers):
         (["SEARCH_RATE_LIMITS", "bravo=1"], "no provider is named bravo"),
         (["SEARCH_TOOLS", "serach"], "no tool is named 'serach'"),
         (["SEARCH_DAILY_USD", "plenty"], "SEARCH_DAILY_USD"),
+        (["SEARCH_PRIVATE_HOSTS", "*.corp.example"], "SEARCH_PRIVATE_HOSTS"),
         (["SEARXNG_BASE_URL", "ftp://me:canary@searx.example"], "http or https"),
         (["SEARCH_PUBLIC_URL", "https://search.example/some/path"], "SEARCH_PUBLIC_URL must be an address"),
         (["SEARCH_OIDC_ISSUER", "not an address"], "SEARCH_OIDC_ISSUER"),

@@ -1,12 +1,12 @@
 """`searchport config`: settings that are checked before they are saved. No secret is ever printed."""
 
 import sys
-import time
 from collections.abc import Mapping
 
 import click
 
 from searchport.access.people.company import check_company_values, company_warning
+from searchport.api.client import Searchport
 from searchport.cli.config_names import KEY_VARIABLES, NAMES, find_name, is_secret, printable, why_not_saved
 from searchport.cli.config_places import ConfigFile, Place, SsmPath
 from searchport.cli.environment import variables
@@ -14,7 +14,7 @@ from searchport.cli.output import format_option, print_rows
 from searchport.cli.setup_checks import check_keys
 from searchport.cli.stacks import chosen_stack, stack_options, stack_words
 from searchport.errors import BadInput
-from searchport.providers.registry import ADAPTERS, Registry
+from searchport.providers.registry import ADAPTERS
 from searchport.server.site import public_origin
 from searchport.settings import Settings
 from searchport.tools.catalog import menu
@@ -134,8 +134,10 @@ def _check_value(name: str, value: str, others: Mapping[str, str]) -> None:
 def _fault_in(settings: Mapping[str, str]) -> str:
     """What a server would refuse in these settings, or ""."""
     try:
-        parsed = Settings.read(settings)
-        Registry(parsed, time.time).check()
+        # The same services that a server builds, so that no check of theirs is missed here.
+        services = Searchport({}).build_services(settings)
+        services.registry.check()
+        parsed = services.settings
         menu(parsed.search_tools)
         check_company_values(parsed)
         public_origin(parsed)
