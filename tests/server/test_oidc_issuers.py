@@ -42,6 +42,7 @@ def assert_refused(browser, reply, cause):
     [
         ({"aud": "another-app"}, "its audience"),
         ({"aud": [CLIENT_ID, "another-app"], "azp": "another-app"}, "another client"),
+        ({"aud": [CLIENT_ID, "another-app"]}, "another client"),
         ({"iss": "https://login.other.test"}, "another issuer"),
         ({"iss": ISSUER[:-1]}, "another issuer"),
         ({"nonce": "from-another-sign-in"}, "its nonce"),
@@ -72,6 +73,11 @@ def test_an_id_token_that_the_issuers_key_did_not_sign_is_refused(company, sign,
     browser = company()
     browser.issuer.sign = sign
     assert_refused(browser, browser.try_sign_in(ADA), cause)
+
+
+@pytest.mark.parametrize("claims", [{"aud": [CLIENT_ID]}, {"aud": ["a-project", CLIENT_ID], "azp": CLIENT_ID}])
+def test_an_audience_may_be_a_list(company, claims):
+    assert company().try_sign_in(ADA | claims).status == 303
 
 
 def test_an_answer_that_names_another_issuer_is_refused(company):

@@ -116,6 +116,15 @@ def test_without_ssm_the_page_does_not_fall_back_to_keys(stack):
     assert (app.submit(stack.key(), resource=None).status, stack.send().status) == (503, 401)
 
 
+@pytest.mark.parametrize("name", ["SEARCH_OIDC_ALLOWED", "SEARCH_PROVIDER_ORDER"])
+def test_a_visitor_is_not_shown_the_value_of_a_faulty_setting(stack, name):
+    app = App(stack)
+    stack.stop()
+    stack.ssm = stack.ssm | {name: "lovelace@corp"}
+    page = app.page(resource=None)
+    assert (page.status, "searchport doctor" in page.text, "lovelace" in page.text) == (503, True, False)
+
+
 def test_doctor_names_what_a_half_made_setup_lacks(searchport, monkeypatch):
     for name, value in (SETTINGS | {"SEARCH_OIDC_ALLOWED": ""}).items():
         monkeypatch.setenv(name, value)

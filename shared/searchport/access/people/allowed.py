@@ -17,6 +17,10 @@ _QUOTES = "\"'“”‘’ "
 _MAX_CHARS = 100_000
 
 
+class UnclearEntry(BadInput):
+    """Its message quotes the entry, which may name people, so it is for the owner's eyes alone."""
+
+
 @dataclass(frozen=True)
 class Identity:
     """What an issuer vouched for when a person signed in. It is stored in their grant, and checked at each refresh."""
@@ -39,7 +43,7 @@ class AllowList:
 
     @classmethod
     def parse(cls, text: str) -> "AllowList":
-        """Raises `BadInput` for an entry whose meaning is in doubt."""
+        """Raises `UnclearEntry` for an entry whose meaning is in doubt."""
         addresses, domains, groups = set(), set(), set()
         for entry in _entries(text):
             if entry.startswith(_GROUP_PREFIX):
@@ -49,7 +53,7 @@ class AllowList:
             elif domain := _DOMAIN_ENTRY.fullmatch(entry):
                 domains.add(domain[1])
             elif re.search(r"[@*.]", entry):
-                raise BadInput(
+                raise UnclearEntry(
                     f"SEARCH_OIDC_ALLOWED: {clip(entry, 60)!r} is not an e-mail address or a domain. "
                     "Put commas between entries, use no wildcard, and write a group of that name as group:NAME"
                 )

@@ -1,10 +1,12 @@
 """What every step of a sign-in works with."""
 
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 
 from starlette.requests import Request
 
+from searchport.access.people.allowed import UnclearEntry
 from searchport.access.people.company import Company, company_of
 from searchport.api.client import Searchport
 from searchport.errors import BadInput, SearchportError
@@ -14,9 +16,13 @@ from searchport.server.oauth.registrations import Registration, Registrations
 from searchport.server.site import Site, public_origin
 from searchport.settings import Settings
 
+_WHERE_TO_LOOK = "`searchport doctor` names the cause"
+
+log = logging.getLogger(__name__)
+
 
 class Misconfigured(SearchportError):
-    """The owner's settings keep anyone from signing in."""
+    """The owner's settings keep anyone from signing in. Any visitor may see the message, so it quotes no value."""
 
 
 @dataclass
@@ -34,8 +40,12 @@ class OAuthContext:
         # Going on without SSM would offer the key form where the owner has asked for company sign-in.
         try:
             settings = (await client.services()).settings
-            public_origin(settings)
         except SearchportError as error:
+            log.error("the settings cannot be used: %s", error)
+            raise Misconfigured(_WHERE_TO_LOOK) from None
+        try:
+            public_origin(settings)
+        except BadInput as error:
             raise Misconfigured(str(error)) from None
         return cls(client, request, settings, Site.of(request, settings))
 
@@ -49,6 +59,8 @@ class OAuthContext:
         """None when people sign in with a key. Raises `Misconfigured` when company sign-in is half set up."""
         try:
             return company_of(self.settings)
+        except UnclearEntry:
+            raise Misconfigured(f"SEARCH_OIDC_ALLOWED has a faulty entry; {_WHERE_TO_LOOK}") from None
         except BadInput as error:
             raise Misconfigured(str(error)) from None
 

@@ -98,7 +98,7 @@ class Issuer:
         claims = await self._verified_claims(discovery, id_token)
         if not hmac.compare_digest(digest(str(claims["nonce"])), digest(nonce)):
             raise _bad_token("its nonce is not this sign-in's")
-        if claims.get("azp", self._company.client_id) != self._company.client_id:
+        if not _was_issued_to(self._company.client_id, claims):
             raise _bad_token("it was issued to another client")
         if not claims["sub"]:
             raise _bad_token("it names nobody")
@@ -232,6 +232,13 @@ def error_code(code: object) -> str:
     if code == "invalid_client":
         return " (invalid_client: check SEARCH_OIDC_CLIENT_ID and SEARCH_OIDC_CLIENT_SECRET, which may have expired)"
     return f" ({code})"
+
+
+def _was_issued_to(client_id: str, claims: Claims) -> bool:
+    """A token may list other audiences too, as long as `azp` says that this client is the one that asked for it."""
+    if "azp" in claims:
+        return bool(claims["azp"] == client_id)
+    return claims["aud"] in (client_id, [client_id])
 
 
 def _signing_keys(key_set: dict[str, Any], header: dict[str, Any]) -> list[jwt.PyJWK]:
