@@ -158,6 +158,7 @@ def test_the_stdio_command_serves_even_in_a_folder_with_a_module_of_the_same_nam
 
 def test_a_stack_gives_its_url(run):
     outputs = {"McpUrl": {"Value": "https://api.example/mcp"}, "TableName": {"Value": "table"}}
+    outputs["SecretsPath"] = {"Value": "/searchport/connected"}
     template = {"Resources": {"Topic": {"Type": "AWS::SNS::Topic"}}, "Outputs": outputs}
     with moto_server() as url, client(url, "cloudformation") as cloudformation:
         cloudformation.create_stack(StackName="connected", TemplateBody=json.dumps(template))
@@ -205,3 +206,7 @@ def test_instructions_are_the_guidance_and_then_the_configuration(run):
 
 def test_the_docs_page_is_up_to_date():
     assert docs.PATH.read_text(encoding="utf-8") == docs.page(), "run `python -m tests.docs.clients`"
+
+
+def test_a_server_behind_a_proxy_is_named_by_its_public_address(run):
+    assert "https://search.corp.example/mcp" in run("cursor", SEARCH_PUBLIC_URL="https://search.corp.example/").stdout

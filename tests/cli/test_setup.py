@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from searchport.cli.config_names import NAMES
 from searchport.cli.main import main
 from searchport.cli.stacks import Stack
+from searchport.errors import SearchportError
 from searchport.lambdas import endpoint
 from searchport.util.aws import Aws
 from tests.support.deployment import moto_cloud
@@ -230,3 +231,16 @@ def test_the_admin_commands_work_on_the_stacks_table(owner):
     assert rows("cache", "stats")[0]["items"] == 0
     owner.run("keys", "revoke", "agent")
     assert owner.working_keys() == []
+
+
+def test_behind_a_proxy_clients_are_given_the_public_address(owner):
+    owner.run("config", "set", "SEARCH_PUBLIC_URL", "Search.Corp.example")
+    assert "https://search.corp.example/mcp" in owner.run("connect", "chatgpt").stdout
+    assert "https://search.corp.example/mcp" in owner.run("setup", **keys("serper")).stdout
+
+
+def test_connect_needs_no_right_to_read_the_provider_keys(owner):
+    with patch.object(Stack, "secrets", side_effect=SearchportError("Could not read the settings in SSM")):
+        result = owner.run("connect", "cursor")
+    assert owner.stack.outputs["McpUrl"] in result.stdout
+    assert "--url" in result.stderr

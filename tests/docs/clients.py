@@ -20,8 +20,10 @@ searchport connect cursor --stdio               # Cursor starts a server of its 
 searchport connect cursor --stack searchport --key "$(searchport keys create cursor --stack searchport)"
 ```
 
-`--url` names any other endpoint. The three Python frameworks' programs run in the tests, with scripted models. The
-other configurations follow each client's documentation; the tests parse them but do not run the clients.
+Where `SEARCH_PUBLIC_URL` is set, that address is printed. `--url` names any other endpoint.
+
+The three Python frameworks' programs run in the tests, with scripted models. The other configurations follow each
+client's documentation; the tests parse them but do not run the clients.
 
 | Client | `CLIENT` | `--stdio` | Needs a public https address |
 |---|---|---|---|
@@ -30,9 +32,10 @@ other configurations follow each client's documentation; the tests parse them bu
 REFERENCE = f"""
 ## Keys
 
-`searchport keys create NAME` makes a caller key with its own daily cap. Give each client its own, so that you can see
-its spend and revoke it alone. A revoked key stops within {TRUST_SECONDS} s. Send it as `Authorization: Bearer KEY` or
-`X-API-Key: KEY`; a key in the URL is not read. A server on loopback needs none until you set a token or create a key.
+`searchport keys create NAME` makes a [caller key](sign-in.md#keys) with its own daily cap. Give each client its own, so
+that you can see its spend and revoke it alone. A revoked key stops within {TRUST_SECONDS} s. Send it as
+`Authorization: Bearer KEY` or `X-API-Key: KEY`; a key in the URL is not read. A server on loopback needs none until you
+create one, or set a token, an issuer or a public URL.
 
 A web page can call the endpoint only if its origin is in `SEARCH_ALLOWED_ORIGINS`.
 

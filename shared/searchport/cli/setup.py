@@ -10,7 +10,7 @@ from searchport.access.keys import Keys
 from searchport.api.client import Searchport
 from searchport.api.variables import EMPTY_REFRESH_SECONDS
 from searchport.cli.callers import RemoteTools
-from searchport.cli.clients.command import instructions
+from searchport.cli.clients.command import instructions, stack_endpoint
 from searchport.cli.config_names import why_not_saved
 from searchport.cli.environment import variables
 from searchport.cli.main import env_file_option
@@ -151,10 +151,10 @@ async def _test_search(stack: Stack, key: str) -> None:
 
 
 def _print_instructions(stack: Stack, key: str | None) -> None:
-    url = stack.outputs["McpUrl"]
     if "DomainTarget" in stack.outputs:
-        _say(f"{urls.host(url)} must point at {stack.outputs['DomainTarget']}, with a CNAME or an alias record.")
-    click.echo(f"\n{instructions('claude-code', url, key)}")
+        domain = urls.host(stack.outputs["McpUrl"])
+        _say(f"{domain} must point at {stack.outputs['DomainTarget']}, with a CNAME or an alias record.")
+    click.echo(f"\n{instructions('claude-code', stack_endpoint(stack), key)}")
     _say(f"\nFor other clients: searchport connect CLIENT{stack_words()}")
 
 

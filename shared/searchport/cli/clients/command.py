@@ -10,8 +10,9 @@ from searchport.cli.clients.catalog import CLIENTS, find_client
 from searchport.cli.clients.recipe import Client
 from searchport.cli.environment import variables
 from searchport.cli.output import print_rows
-from searchport.cli.stacks import chosen_stack, stack_options, stack_words
-from searchport.errors import BadInput
+from searchport.cli.stacks import Stack, chosen_stack, stack_options, stack_words
+from searchport.errors import BadInput, SearchportError
+from searchport.server.site import public_origin
 from searchport.settings import Settings
 from searchport.util import urls
 
@@ -53,6 +54,19 @@ def instructions(client: str, url: str, key: str | None) -> str:
     return "\n\n".join(_over_http(find_client(client), url, key))
 
 
+def stack_endpoint(stack: Stack) -> str:
+    """The URL for clients. Behind a proxy that is the public one, since a sign-in works at no other."""
+    try:
+        public_url = stack.secrets().get("SEARCH_PUBLIC_URL")
+    except SearchportError:
+        # Someone who may see the stack need not be allowed to read its keys.
+        click.echo("SSM could not be read. If the stack is behind a proxy, give that address with --url.", err=True)
+        public_url = None
+    if origin := public_origin(Settings.read({"SEARCH_PUBLIC_URL": public_url})):
+        return f"{origin}/mcp"
+    return stack.outputs["McpUrl"]
+
+
 def _list_clients() -> None:
     rows = [
         {"client": name, "for": client.title, "stdio": "yes" if client.stdio else ""}
@@ -66,8 +80,10 @@ def _endpoint() -> str:
     """The chosen stack's URL, or else that of `searchport serve` with this machine's settings."""
     stack = chosen_stack()
     if stack:
-        return stack.outputs["McpUrl"]
+        return stack_endpoint(stack)
     settings = Settings.read(variables())
+    if origin := public_origin(settings):
+        return f"{origin}/mcp"
     host = settings.serper_mcp_host.strip("[]")
     host = _LOOPBACK_FOR.get(host, host)
     return f"http://{urls.bracketed(host)}:{settings.serper_mcp_port}/mcp"

@@ -87,7 +87,8 @@ HOSTED = {
         docs="https://claude.com/docs/connectors/custom/remote-mcp",
         language="text",
         guidance="Open Customize > Connectors > Add custom connector. If the dialog has no Request headers section, "
-        "turn on OAuth (the stack's `OAuth` parameter), keep the recommended sign-in, and paste the key there.",
+        "turn on OAuth (the stack's `OAuth` parameter), keep the recommended sign-in, and paste the key there. "
+        "With company sign-in, the page asks for your account instead.",
         http=_claude_ai,
         hosted=True,
     ),
@@ -97,6 +98,7 @@ HOSTED = {
         language="text",
         guidance="ChatGPT takes only OAuth, so turn on the stack's `OAuth` parameter. "
         "Open Plugins > Add custom MCP server and fill it in like this, then paste a key on the sign-in page. "
+        "With company sign-in, the page asks for your account instead. "
         "Without `?tools=chatgpt` it gets the usual tools in place of `search` and `fetch`.",
         http=_chatgpt,
         hosted=True,
