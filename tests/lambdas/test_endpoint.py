@@ -97,6 +97,35 @@ def test_a_running_instance_keeps_its_last_good_settings(stack, connect, clock, 
     assert any("SEARCH_PRICES" in line["message"] for line in printed(capsys))
 
 
+def health(caller):
+    response = caller.invoke(api_event(method="GET", path="/health"))
+    assert "SEARCH_PRICES" not in response["body"]
+    return response["statusCode"], json.loads(response["body"])["status"]
+
+
+def test_health_fails_on_every_instance_while_ssm_holds_a_bad_value(stack, connect, warm, clock):
+    running = connect(stack)
+    assert health(running) == (200, "ok")
+    stack.put_secrets({"SEARCH_PRICES": "serper=$0.0005"})
+    clock.ahead = 5 * MINUTE
+    new = Caller(warm(endpoint, stack.variables("EndpointFunction")), running.key)
+    assert [health(running), health(new)] == [(503, "misconfigured")] * 2
+    stack.put_secrets({"SEARCH_PRICES": "serper=0.0005"})
+    clock.ahead = 10 * MINUTE
+    assert [health(running), health(new)] == [(200, "ok")] * 2
+    assert new.json("search", query="tides")["cost_usd"] == 0.0005
+
+
+def test_a_bad_value_in_ssm_is_the_servers_fault_and_not_the_callers(stack, connect, capsys, web):
+    stack.put_secrets({"SEARCH_PRICES": "serper=$0.0005"})
+    caller = connect(stack)
+    response = caller.invoke(api_event({"query": "tides"}, path="/v1/search", headers={"x-api-key": caller.key}))
+    assert response["statusCode"] == 502
+    assert re.search("SEARCH_PRICES.*searchport config", response["body"])
+    assert any("SEARCH_PRICES" in line["message"] for line in printed(capsys) if line["level"] == "ERROR")
+    assert not web.requests
+
+
 def test_a_setting_in_ssm_wins_over_the_templates(cloud, connect):
     stack = cloud.deploy(ProviderOrder="serper")
     stack.put_secrets(keys("serper", "tavily") | {"SEARCH_PROVIDER_ORDER": "tavily"})

@@ -28,6 +28,7 @@ from tests.support.web import article, goto, keys
 pytestmark = pytest.mark.toolchain
 REPLAYED = ("recorded/serper/", "recorded/html-engines/duckduckgo", "recorded/html-engines/bing")
 VIDEO_ID = re.compile(r"youtube\.com/(?:watch\?v=|live/)([\w-]{11})")
+LOOPBACK_ONLY = ROOT / "tests/stack/loopback_only.py"
 REVISIONS = {"modern": "2026-07-28", "legacy": "2025-11-25"}
 NEEDS = {"reviews": {"place_id": "ChIJ"}, "lens": {"image_url": "https://pictures.example/a.jpg"}}
 
@@ -44,7 +45,7 @@ def deployed(cloud):
         deployment = cloud.deploy()
         deployment.put_secrets(keys("serper"))
         front.function, jobs = (
-            stack.enter_context(emulated(name, deployment.variables(name) | server.variables(), loopback_only=True))
+            stack.enter_context(emulated(name, deployment.variables(name) | server.variables(), LOOPBACK_ONLY))
             for name in ("EndpointFunction", "JobFunction")
         )
         deployment.run_jobs_with(lambda event: (result := jobs(event), "errorType" in result))

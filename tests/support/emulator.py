@@ -91,17 +91,20 @@ class Emulated:
 
 
 @contextmanager
-def emulated(function, variables, loopback_only=False):
-    """It sees only these variables, the layer and the standard library."""
-    handler = "loopback_only.handler" if loopback_only else "app.handler"
+def emulated(function, variables, wrapper=None):
+    """It sees only these variables, the layer and the standard library.
+
+    `wrapper` is the path of a module whose `handler` is run in place of the function's own.
+    """
+    handler = f"{wrapper.stem}.handler" if wrapper else "app.handler"
     artifacts, (port, api_port) = built(), free_ports(2)
     addresses = ["--runtime-interface-emulator-address", f"127.0.0.1:{port}"]
     addresses += ["--runtime-api-address", f"127.0.0.1:{api_port}"]
     command = [_emulator(), *addresses, python313(), "-S", "-B", "-m", "awslambdaric", handler]
     with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("w") as log:
         folders = [artifacts / "SharedLayer/python", _runtime_client()]
-        if loopback_only:
-            shutil.copy(Path(__file__).with_name("loopback_only.py"), scratch)
+        if wrapper:
+            shutil.copy(wrapper, scratch)
             folders.append(scratch)
         path = os.pathsep.join(map(str, folders))
         fixed = {"PYTHONPATH": path, "TMPDIR": scratch, "AWS_EC2_METADATA_DISABLED": "true", "LANG": "C.UTF-8"}

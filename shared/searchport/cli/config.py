@@ -9,6 +9,7 @@ from searchport.access.people.company import check_company_values, company_warni
 from searchport.api.client import Searchport
 from searchport.cli.config_names import KEY_VARIABLES, NAMES, find_name, is_secret, printable, why_not_saved
 from searchport.cli.config_places import ConfigFile, Place, SsmPath
+from searchport.cli.env_file import named_env_file
 from searchport.cli.environment import variables
 from searchport.cli.output import format_option, print_rows
 from searchport.cli.setup_checks import check_keys
@@ -100,7 +101,7 @@ def _chosen_place() -> Place:
     stack = chosen_stack()
     if stack:
         return SsmPath(stack)
-    if "env_file" in click.get_current_context().meta:
+    if named_env_file():
         raise click.UsageError("config works on your config file or on a stack, so it takes no --env-file")
     return ConfigFile()
 

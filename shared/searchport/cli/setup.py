@@ -12,8 +12,8 @@ from searchport.api.variables import EMPTY_REFRESH_SECONDS
 from searchport.cli.callers import RemoteTools
 from searchport.cli.clients.command import instructions, stack_endpoint
 from searchport.cli.config_names import why_not_saved
+from searchport.cli.env_file import env_file_option
 from searchport.cli.environment import variables
-from searchport.cli.main import env_file_option
 from searchport.cli.setup_checks import TEST_QUERY, check_keys, contact_check
 from searchport.cli.stacks import Stack, aws_errors, find_stack, stack_words
 from searchport.errors import SearchportError

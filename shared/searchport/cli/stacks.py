@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import click
 
 from searchport.api.client import Searchport
+from searchport.cli.env_file import env_file_option
 from searchport.cli.environment import run, variables
-from searchport.cli.main import env_file_option
 from searchport.errors import SearchportError
 from searchport.util.aws import Aws
 from searchport.util.text import clip, one_line

@@ -3,6 +3,7 @@
 One name has a public address, since a paid reader is never sent a private one. No other name resolves.
 """
 
+import importlib
 import socket
 import sys
 
@@ -24,4 +25,4 @@ def _refuse_other_machines(event, arguments):
 
 socket.getaddrinfo = _resolve
 sys.addaudithook(_refuse_other_machines)
-handler = __import__("app").handler
+handler = importlib.import_module("app").handler
