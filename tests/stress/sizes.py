@@ -1,6 +1,7 @@
 """The largest inputs, each in a process with a cap on memory and time."""
 
 import asyncio
+import logging
 import multiprocessing
 import resource
 import tempfile
@@ -14,7 +15,7 @@ from searchport.api.limits import MODEL_LIMIT, REST_LIMIT
 from searchport.pages.sandbox.pool import stop_workers
 from searchport.tools.catalog import TOOLS
 from searchport.tools.invoke import invoke
-from tests.stress.checks import Findings
+from tests.stress.checks import Findings, LogWatch
 from tests.stress.large_inputs import PARSERS
 from tests.stress.large_pages import THROUGH_TOOLS
 from tests.support.product import Product
@@ -118,12 +119,15 @@ def _measure(name, sender):
     else:
         size = THROUGH_TOOLS[name][0]
         run = partial(through_tool, name)
+    logged = Findings()
+    logging.getLogger().addHandler(LogWatch(logged))
     try:
         # The first run loads what is imported on first use.
         run(max(1, size // 1000))
         for_a_tenth, _ = run(size // 10)
         seconds, stall = run(size)
         stop_workers()
+        assert not logged.violations, dict(logged.violations)
         sender.send(Cost(name, for_a_tenth, seconds, stall, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024))
     except Exception as error:
         sender.send(repr(error)[:200])

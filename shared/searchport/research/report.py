@@ -1,5 +1,6 @@
 """The finished report: a checked text or a brief of passages, then what is missing, then the sources."""
 
+import asyncio
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -37,14 +38,15 @@ class Draft:
         return "\n\n".join([*sections, SOURCES, "\n".join(entries)])
 
 
-def written(run: Run, text: str, evidence: Evidence) -> Draft:
+async def written(run: Run, text: str, evidence: Evidence) -> Draft:
     """The model's report, checked against what it was shown. It may turn out to cite nothing."""
     request = run.request
     sources = [_as_shown(source) for source in evidence.sources]
     questions = [request.query, request.instructions]
     if request.earlier:
         questions.append(request.earlier.question)
-    checked = check(text, sources, "\n".join(questions), background=run.today)
+    # Checking a long report would hold up other calls, and the job's own heartbeat.
+    checked = await asyncio.to_thread(check, text, sources, "\n".join(questions), background=run.today)
     cited = [source for source in evidence.sources if source.n in checked.cited]
     return Draft(checked.report, cited, checked.flagged)
 

@@ -1,6 +1,5 @@
 """The last step of research: a written report if a model gives one, and otherwise a brief."""
 
-import asyncio
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -71,8 +70,7 @@ class WriteUp:
             raise _NoReport(f"no model answered ({error})") from None
 
         completion = answer.completion
-        # Checking a long report would hold up other calls, and the job's own heartbeat.
-        draft = await asyncio.to_thread(report.written, run, completion.text, answer.evidence)
+        draft = await report.written(run, completion.text, answer.evidence)
         if not draft.sources:
             raise _NoReport(completion.cause or "the model cited no source")
         if completion.cut_short:
