@@ -157,3 +157,12 @@ def test_only_a_person_can_be_restored(old):
     old.keys("restore", "ADA@corp.example")
     assert old.rows()["ada@corp.example"] == ("person", 10, False)
     assert "A key cannot be restored" in old.keys("restore", "Zoë", status=2).stderr
+
+
+def test_a_key_that_was_replaced_since_the_last_import_passes_on_its_name(old, new):
+    new.keys("import", stdin=old.export())
+    old.keys("revoke", "agent")
+    replacement = old.keys("create", "agent").stdout.strip()
+    new.keys("import", stdin=old.export())
+    assert new.with_keys(lambda keys: keys.caller(replacement)).name == "agent"
+    assert new.with_keys(lambda keys: keys.caller(old.key)) is None

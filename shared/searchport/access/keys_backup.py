@@ -96,7 +96,9 @@ async def import_records(keys: Keys, records: list[KeyRecord]) -> ImportResult:
         known = present.get(record.digest)
         if known and known.kind != record.kind:
             raise _refusal(f"{record.name} is a {known.kind} here, and the input calls it a {record.kind}")
-    names_in_use = {each.name.casefold() for each in present.values() if not each.revoked}
+    # A key that this import revokes gives up its name, which the key that replaced it may have.
+    revoked = {each.digest for each in (*present.values(), *records) if each.revoked}
+    names_in_use = {each.name.casefold() for each in present.values() if each.digest not in revoked}
 
     result = ImportResult()
     for record in records:
