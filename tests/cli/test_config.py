@@ -55,6 +55,7 @@ def test_a_saved_setting_is_used_by_the_next_command_until_it_is_unset(config, s
         ["SEARCH_PROVIDER_ORDER", "serper, exa"],
         ["search-provider-order", "serper,", "exa"],
         ["SEARCH_PROVIDER_ORDER=serper,", "exa"],
+        ["SEARCH_PROVIDER_ORDER", "=", "serper,", "exa"],
         ["ProviderOrder", " serper, exa\r\n"],
     ],
 )
@@ -70,6 +71,11 @@ def test_a_key_from_stdin_is_tried_and_kept_from_other_users(config, saved, prov
     assert sent == {("tavily", f"Bearer {SECRET}")}
     assert saved() == {"TAVILY_API_KEY": "(hidden)"}
     assert stat.S_IMODE(config_file().stat().st_mode) == 0o600
+
+
+def test_a_value_may_start_with_a_hyphen(config, saved):
+    config("set", "SIMILARITY_THRESHOLD=-0.2")
+    assert saved() == {"SIMILARITY_THRESHOLD": "-0.2"}
 
 
 def test_a_rejected_key_does_not_replace_the_saved_one(config, providers):
@@ -96,11 +102,13 @@ def test_a_key_is_saved_while_its_provider_is_down(config, saved, providers):
         (["SEARCH_DAILY_USD", "plenty"], "SEARCH_DAILY_USD"),
         (["SEARCH_PRIVATE_HOSTS", "*.corp.example"], "SEARCH_PRIVATE_HOSTS"),
         (["SEARXNG_BASE_URL", "ftp://me:canary@searx.example"], "http or https"),
+        (["OPENAI_BASE_URL", "localhost:11434/v1"], "http or https"),
         (["SEARCH_PUBLIC_URL", "https://search.example/some/path"], "SEARCH_PUBLIC_URL must be an address"),
         (["SEARCH_OIDC_ISSUER", "not an address"], "SEARCH_OIDC_ISSUER"),
         (["TAVILY_API_KEY", "canary two"], "paste it again"),
         (["TAVILY_API_KEY", "canary\x1b[2J"], "paste it again"),
         (["TAVILY_API_KEY", "''"], "config unset TAVILY_API_KEY"),
+        (["SEARCH_OIDC_CLIENT_SECRET", "--canary"], "as NAME=VALUE"),
         (["TAVILY_API_KEY"], "the value is empty"),
         (["TAVILLY_API_KEY=canary"], "did you mean TAVILY_API_KEY?"),
         (["canary-pasted-first", "TAVILY_API_KEY"], "no setting has that name"),

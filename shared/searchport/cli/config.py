@@ -48,7 +48,18 @@ def list_settings(form: str) -> None:
     _warn_of_faults(place)
 
 
-@config.command("set")
+class _CommandWithSecret(click.Command):
+    """Click repeats an unknown option in its error, and here that may be a secret which starts with a hyphen."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption:
+            message = "an option is unknown. Write a value that starts with a hyphen as NAME=VALUE, or give it on stdin"
+            raise click.UsageError(message, ctx) from None
+
+
+@config.command("set", cls=_CommandWithSecret)
 @click.argument("name")
 @click.argument("words", metavar="[VALUE]", nargs=-1)
 @stack_options
@@ -57,10 +68,12 @@ def set_setting(name: str, words: tuple[str, ...]) -> None:
 
     With no VALUE it is read from a prompt or stdin, which keeps a key out of your shell's history.
     """
-    # NAME=VALUE, as in a shell, means the same.
+    # NAME=VALUE, as in a shell, means the same, and so does NAME = VALUE.
     typed_name, equals, first_word = name.partition("=")
     if equals:
         words = (first_word, *words)
+    elif words and words[0].startswith("="):
+        words = (words[0].removeprefix("="), *words[1:])
     name = find_name(typed_name)
 
     place = _chosen_place()
@@ -130,6 +143,9 @@ def _check_value(name: str, value: str, others: Mapping[str, str]) -> None:
         others = {}
     if fault := _fault_in({**others, name: value}):
         raise BadInput(fault)
+    if name.endswith("_BASE_URL"):
+        # A server leaves a model's address unchecked until a model is named.
+        Settings.read({name: value}).address(name, "")
 
 
 def _fault_in(settings: Mapping[str, str]) -> str:
