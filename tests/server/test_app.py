@@ -172,6 +172,7 @@ def test_a_malformed_body_gets_a_json_rpc_error(front, key, era, body):
     reply = front.send(BAD_BODIES[body], headers=bearer(key) | era)
     assert reply.status < 500
     assert reply.json["error"]["message"]
+    assert reply.json.get("id", "left out") is not None
 
 
 @pytest.mark.parametrize("era", [{}, MODERN], ids=["older", "2026"])

@@ -1,16 +1,18 @@
 """The ASGI app: the routes for MCP, REST, OAuth and health, and the checks that come before a tool."""
 
 import asyncio
+import json
 import logging
 from dataclasses import dataclass, field
 from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.datastructures import MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from searchport import __version__
 from searchport.api.client import Searchport
@@ -121,7 +123,7 @@ class Endpoint:
                 max_request_body_size=rest.MAX_REQUEST_BYTES,
             )
             async with manager.run():
-                await manager.handle_request(scope, receive, send)
+                await manager.handle_request(scope, receive, _without_null_id(send))
 
         return serve
 
@@ -161,6 +163,26 @@ def build_app(client: Searchport, *, loopback: bool = False) -> ASGIApp:
     if origins := client.settings.search_allowed_origins:
         app = CORSMiddleware(app, origins, ["GET", "POST"], ["*"], expose_headers=["WWW-Authenticate"])
     return app
+
+
+def _without_null_id(send: Send) -> Send:
+    """The SDK refuses an unreadable request with `"id": null`, which the protocol's schema does not allow."""
+    held: Message | None = None
+
+    async def send_mended(message: Message) -> None:
+        nonlocal held
+        if message.get("status", 200) >= 400 and (b"content-type", b"application/json") in message["headers"]:
+            held = message
+        elif held is None:
+            await send(message)
+        else:
+            refusal = json.loads(message["body"] or "{}")
+            body = json.dumps({name: value for name, value in refusal.items() if value is not None}).encode()
+            MutableHeaders(scope=held)["content-length"] = str(len(body))
+            await send(held)
+            await send({**message, "body": body})
+
+    return send_mended
 
 
 def _mended(headers: list[Any]) -> list[tuple[bytes, bytes]]:
