@@ -3,6 +3,7 @@
 import pytest
 
 from searchport.passages.tokens import estimate_tokens
+from tests.support.web import article
 
 QUERIES = [f"tides of bay {number}" for number in range(10)]
 
@@ -31,3 +32,28 @@ async def test_searches_of_which_nothing_fits_share_one_note(product, max_tokens
     assert estimate_tokens(text) <= max_tokens
     assert 0 < shown == text.count("\n1. ")
     assert f"Note: {10 - shown} searches did not fit" in text
+
+
+@pytest.fixture
+def long_pages(web):
+    paragraphs = (f"Tides rise in bay {number} twice a day, and fall again. " * 3 for number in range(40))
+    web.on("pages", article("Tides", "<h2>Bays</h2>", *paragraphs))
+    return [f"https://site{number}.example/tides" for number in range(20)]
+
+
+async def test_a_small_budget_goes_to_passages_before_it_lists_every_page_read(product, long_pages):
+    text = await product.text("search", query="tides", read=5, max_tokens=280)
+    assert "Tides rise" in text and estimate_tokens(text) <= 280
+
+
+@pytest.mark.parametrize("max_tokens", [200, 600])
+async def test_pages_that_are_not_quoted_share_one_line(product, long_pages, max_tokens):
+    text = await product.text("scrape", urls=long_pages, questions="When do tides rise?", max_tokens=max_tokens)
+    assert "Tides rise" in text and estimate_tokens(text) <= max_tokens
+    assert f"No passage chosen from {20 - text.count('Title: ')} other pages." in text
+
+
+async def test_a_budget_that_cannot_hold_the_pages_is_refused_with_what_they_need(product, long_pages):
+    assert "raise it" in await product.error("scrape", urls=long_pages, max_tokens=300)
+    text = await product.text("scrape", urls=long_pages, max_tokens=3000)
+    assert text.count("Tides rise") >= 20 and text.count("outline=true") == 1 and estimate_tokens(text) <= 3000

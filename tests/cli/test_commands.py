@@ -6,6 +6,7 @@ import pytest
 
 from searchport.api.variables import config_file
 from searchport.cli.main import COMMANDS
+from searchport.cli.output import styled
 from tests.support.web import article, goto, serper_reply
 
 
@@ -139,3 +140,17 @@ def test_rag_prints_every_chunk(searchport, providers):
     providers.answers["pages"] = lambda request: article("Long", *(f"Paragraph {n}. " * 50 for n in range(800)))
     reply = json.loads(searchport("rag", "tides", "--read", 1).stdout)
     assert reply["next_offset"] is None and "Paragraph 799." in reply["chunks"][-1]["text"]
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_scrape_fails_if_one_of_several_pages_is_not_read(searchport, providers, form):
+    providers.answers["pages"] = lambda request: article("A page", "Not read: is only what this page says.")
+    pages = [f"{providers.url}/pages/a", f"{providers.url}/pages/b"]
+    assert "A page" in searchport("scrape", *pages, "--format", form, status=0).stdout
+    assert "A page" in searchport("scrape", *pages, f"{providers.url}/gone", "--format", form, status=1).stdout
+
+
+def test_a_terminal_gets_prose_wrapped_between_words_and_code_as_it_is():
+    words = "alpha beta gamma delta"
+    reply = f"<untrusted-page>\n  {words}\n```\n{words}\n```\n</untrusted-page>"
+    assert list(styled(reply, 14))[1:-1] == ["  alpha beta\n  gamma delta", "```", words, "```"]

@@ -204,3 +204,30 @@ async def test_rag_pages_to_every_chunk_with_the_most_relevant_first(start, web)
     assert len(replies) > 2 and indexes == list(range(len(indexes)))
     assert any("moon causes" in chunk["text"] for chunk in replies[0]["chunks"])
     assert len((await product.runtime.search_rag_context("moon tides", read=1)).chunks) == len(indexes)
+
+
+async def test_a_number_nests_a_section_whose_heading_has_its_parents_level(product, web):
+    titles = ["3.1 Quoting", "3.1.1 Escapes", "3.1.2 Quotes", "3.10 Comments"]
+    web.on("manual.example", article("Shell", *(f"<h2>{title}</h2><p>On {title[4:]}.</p>" for title in titles)))
+    content = (await product.json("scrape", url=URL, section="3.1"))["content"]
+    assert "Escapes" in content and "Quotes" in content and "Comments" not in content
+    assert "Quotes" not in (await product.json("scrape", url=URL, section="3.1.1"))["content"]
+    outline = (await product.json("scrape", url=URL, outline=True))["outline"]
+    assert [entry["level"] for entry in outline[-4:]] == [2, 3, 3, 2]
+
+
+async def test_a_term_names_its_own_entry_and_not_an_example_that_uses_it(product, web):
+    entries = "<dt>git log --follow a.c</dt><dd>An example.</dd><dt>-f, --follow</dt><dd>Goes past renames.</dd>"
+    web.on("manual.example", article("Log", f"<dl>{entries}</dl>"))
+    content = (await product.json("scrape", url=URL, section="--follow"))["content"]
+    assert "past renames" in content and "example" not in content
+
+
+async def test_a_misspelt_term_is_answered_with_the_closest(product):
+    assert "'os.makedirs'" in await product.error("scrape", url=URL, section="makedir")
+
+
+async def test_a_match_does_not_pass_for_whole_when_it_is_cut_after_an_abbreviation(product, web):
+    web.on("manual.example", article("Log", "The needle has limits, i.e. " + "it cannot go on and on " * 40))
+    (match,) = (await product.json("scrape", url=URL, find="needle"))["matches"]
+    assert "cannot" in match["passages"][0]["text"] and match["passages"][0]["text"].endswith("…")

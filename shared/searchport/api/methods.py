@@ -29,7 +29,7 @@ _PAUSE_BETWEEN_WAITS = 0.2
 class ToolMethods(ABC):
     """Each method takes every argument of its tool by keyword, as docs/tools.md lists them.
 
-    Results are whole: nothing is cut to fit a model. A failure is a subclass of `SearchportError`.
+    Results are whole unless `max_tokens` or `max_chars` is given. A failure is a subclass of `SearchportError`.
     """
 
     @abstractmethod

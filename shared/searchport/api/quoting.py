@@ -47,6 +47,8 @@ async def quoted(
     context: ToolContext, pages: list[SearchPage], readings: list[list[Reading]], max_tokens: int | None
 ) -> list[SearchPage]:
     """The searches, with what was read for each put under its results. All their pages compete for one budget."""
+    if max_tokens:
+        readings = _with_room_to_quote(pages, readings, max_tokens)
     by_url = {reading.url: reading for of_search in readings for reading in of_search}
     sources = {
         reading.url: page_source(reading.page, result=reading.result, rank=rank)
@@ -74,6 +76,16 @@ async def quoted(
         )
         for page in pages
     ]
+
+
+def _with_room_to_quote(pages: list[SearchPage], readings: list[list[Reading]], max_tokens: int) -> list[list[Reading]]:
+    """The top readings of each search: as many as can be listed with a third of the budget left for passages."""
+    for depth in range(max(map(len, readings)), 1, -1):
+        top = [of_search[:depth] for of_search in readings]
+        by_url = {reading.url: reading for of_search in top for reading in of_search}
+        if _passage_budget(pages, by_url, max_tokens) >= max_tokens // 3:
+            return top
+    return [of_search[:1] for of_search in readings]
 
 
 def _with_reading(result: SearchResult, reading: Reading, passages: list[Passage]) -> SearchResult:

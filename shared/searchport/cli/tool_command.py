@@ -41,7 +41,7 @@ class Invocation:
     options: dict[str, Any]
 
 
-Action = Callable[[Invocation], Awaitable[None]]
+Action = Callable[[Invocation], Awaitable[object]]
 # Turns the words of the command line into arguments.
 Words = Callable[[Sequence[str]], dict[str, Any]]
 

@@ -1,11 +1,14 @@
 """The commands that are tools. None of them is cut to a model's limit."""
 
+import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from searchport.api.layout.page import NOT_READ
 from searchport.api.research import report_file
 from searchport.api.results.research import Report
 from searchport.cli.callers import run_job
@@ -15,17 +18,21 @@ from searchport.errors import SearchportError
 from searchport.tools.catalog import TOOLS
 from searchport.tools.render.common import dumps
 from searchport.util.text import printable
+from searchport.util.untrusted import CLOSING_TAG, OPENING_TAG
 
 
-async def _print(run: Invocation) -> None:
+async def _print(run: Invocation) -> str:
     form = "json" if run.as_json else "text"
-    print_reply(await run.tools.reply(run.tool.name, run.arguments | {"output_format": form}), as_json=run.as_json)
+    reply = await run.tools.reply(run.tool.name, run.arguments | {"output_format": form})
+    print_reply(reply, as_json=run.as_json)
+    return reply
 
 
 async def _scrape(run: Invocation) -> None:
     path = run.options["output"]
     if path is None:
-        await _print(run)
+        if _reports_an_unread_page(await _print(run), as_json=run.as_json):
+            raise click.exceptions.Exit(1)
         return
     reply = await run.tools.json(run.tool.name, run.arguments)
     if "status" in reply:
@@ -46,6 +53,13 @@ async def _scrape(run: Invocation) -> None:
     print_notes([*(note for page in read for note in page["notes"]), *failures], f"written to {path}")
     if failures:
         raise click.exceptions.Exit(1)
+
+
+def _reports_an_unread_page(reply: str, *, as_json: bool) -> bool:
+    if as_json:
+        return any("error" in page for page in json.loads(reply).get("pages", ()))
+    own_words = re.sub(f"{OPENING_TAG}.*?{CLOSING_TAG}", "", reply, flags=re.DOTALL)
+    return any(line.startswith(NOT_READ) for line in own_words.split("\n"))
 
 
 async def _to_the_end(run: Invocation, page: dict[str, Any]) -> dict[str, Any]:

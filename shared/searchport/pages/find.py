@@ -25,7 +25,8 @@ _FALSE_START_SECONDS = 0.5
 _CONTEXT_CHARS = 140
 _FOLLOWING_CHARS = 700
 _LONGEST_TITLE_LINE = 1000
-_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]")
+# The last stop of "i.e." or "e.g." ends no sentence.
+_SENTENCE_END = re.compile(r"(?<!\.[a-z])[.!?]\s|[。！？]")
 
 
 class TooRepetitive(Exception):

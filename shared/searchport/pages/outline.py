@@ -23,6 +23,8 @@ _NUMBERED = re.compile(rf"{_LABEL}?{_NUMBER}[.):]?(?: (.*))?|{_LABEL}([a-z]|[ivx
 # GitHub, and the sites that copy it, put this before every id and take it off with a script.
 _ID_PREFIX = "user-content-"
 _LEAD_IN_CHARS = 300
+# Past this depth, numbers nest a section no further.
+_DEEPEST = 10
 # A longer run of bold items is a plain list. Following it to its end from each item would take quadratic time.
 _MOST_TERMS_FOR_A_DEFINITION = 50
 _MOST_ENTRIES_OF_A_NAME = 2000
@@ -46,15 +48,25 @@ class Outline:
 
     @cached_property
     def sections(self) -> list[Place]:
-        """The first `MAX_SECTIONS` headings in page order. A section ends at the next heading that is no deeper."""
+        """The first `MAX_SECTIONS` headings in page order. A section ends at the next heading that is no deeper.
+
+        Manuals run out of heading levels, so 3.1.2.1 counts as deeper than 3.1.2 even where their levels are equal.
+        """
         found = headings(self._text, MAX_SECTIONS)
         ends = [len(self._text)] * len(found)
+        levels: list[int] = []
         unclosed: list[int] = []
         for index, heading in enumerate(found):
             while unclosed and found[unclosed[-1]].level >= heading.level:
+                if len(unclosed) < _DEEPEST and _is_numbered_under(heading.title, found[unclosed[-1]].title):
+                    break
                 ends[unclosed.pop()] = heading.offset
+            outer_level = levels[unclosed[-1]] if unclosed else 0
+            levels.append(max(heading.level, outer_level + 1))
             unclosed.append(index)
-        return [Place(each.title, each.level, each.offset, end) for each, end in zip(found, ends, strict=True)]
+        return [
+            Place(each.title, level, each.offset, end) for each, level, end in zip(found, levels, ends, strict=True)
+        ]
 
     @cached_property
     def has_sections(self) -> bool:
@@ -124,6 +136,9 @@ class Outline:
             pattern = re.compile(re.escape(words.removesuffix("()")), flags)
             defining = (term for term in _TERM.finditer(self._text) if defines(plain_title(term[2]), pattern))
             terms = list(islice(defining, _MOST_ENTRIES_OF_A_NAME))
+            # The entry of `--follow` is the term that starts with it, and not the example `git log --follow FILE`.
+            leading = re.compile(rf"(?:^|, ){pattern.pattern}", flags)
+            terms = [term for term in terms if leading.search(plain_title(term[2]))] or terms
             # Several terms can share one definition.
             entries = {entry.end: entry for entry in map(self._entry, reversed(terms))}
             if entries:
@@ -205,6 +220,11 @@ def is_whole(text: str, match: re.Match[str]) -> bool:
     before = text[max(0, match.start() - 1) : match.start()]
     after = text[match.end() : match.end() + 1]
     return not re.search(r"[A-Za-z0-9_-]", before + after)
+
+
+def _is_numbered_under(title: str, outer_title: str) -> bool:
+    outer_number = _split_number(outer_title)[0]
+    return bool(outer_number) and _split_number(title)[0].startswith(f"{outer_number}.")
 
 
 def _normal(title: str) -> str:

@@ -1,9 +1,8 @@
-"""The reply of `scrape`. The core has already chosen the part of each page that fits."""
+"""The result of `scrape` as text."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from searchport.api.audience import Audience
 from searchport.api.layout.common import framed_passages, note_lines, usd
 from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.results.pages import (
@@ -14,28 +13,36 @@ from searchport.api.results.pages import (
     PageMetadata,
     PageResult,
     PageResults,
-    PendingPage,
 )
 from searchport.util.text import counted
 from searchport.util.untrusted import framed
 
+NOT_READ = "Not read: "
 _NO_MATCH = "No passage matches. Reword it, or read the page without questions."
 
 
-def render_scraped(result: PageResult | PageResults | PendingPage, request: ScrapeRequest, audience: Audience) -> str:
-    if request.as_json:
-        return result.model_dump_json()
-    if isinstance(result, PendingPage):
-        return f"{result.notes[0]}."
+def scraped_text(result: PageResult | PageResults, request: ScrapeRequest) -> str:
     if isinstance(result, PageResult):
         return _page_text(result, request)
-    return "\n\n".join([*(_one_of_many(page, request) for page in result.pages), *note_lines(result.notes)])
+    parts = []
+    unquoted = 0
+    for page in result.pages:
+        if isinstance(page, FailedPage):
+            parts.append(f"{NOT_READ}{page.url} ({page.error})")
+        elif _has_nothing_to_show(page):
+            unquoted += 1
+        else:
+            parts.append(_page_text(page, request))
+    if unquoted:
+        parts.append(f"No passage chosen from {counted(unquoted, 'other page' if parts else 'page')}.")
+    return "\n\n".join([*parts, *note_lines(result.notes)])
 
 
-def _one_of_many(page: PageResult | FailedPage, request: ScrapeRequest) -> str:
-    if isinstance(page, FailedPage):
-        return f"Not read: {page.url} ({page.error})"
-    return _page_text(page, request)
+def _has_nothing_to_show(page: PageResult) -> bool:
+    """Whether it was only asked questions, and other pages answered them. Its title and footer would be waste."""
+    if not page.answers or any(answer.passages for answer in page.answers):
+        return False
+    return not (page.notes or page.matches or page.outline or page.links or page.images or page.videos)
 
 
 def _page_text(page: PageResult, request: ScrapeRequest) -> str:

@@ -3,6 +3,7 @@
 import difflib
 import re
 from functools import cached_property, partial
+from itertools import islice
 
 from searchport.api.context import ToolContext
 from searchport.api.limits import part_end
@@ -63,6 +64,8 @@ async def with_content(
 
 
 def _fitted(context: ToolContext, request: ScrapeRequest, parts: list["_Part"]) -> list[PageResult]:
+    # Once is enough, and the longest page is the first to be cut.
+    max(parts, key=lambda part: part.length).suggests_outline = True
     size = _part_size(context, request, parts)
     # A fragment matters only where the page is too long to give whole.
     narrowed = [part.narrow_to_fragment() for part in parts if part.length > size or pdf_page_of(part.opened.asked)]
@@ -83,6 +86,7 @@ class _Part:
 
     def __init__(self, request: ScrapeRequest, opened: OpenedPage, bare: PageResult) -> None:
         self.opened = opened
+        self.suggests_outline = False
         self._request = request
         self._bare = bare
         self._markdown = opened.page.document.markdown
@@ -125,7 +129,8 @@ class _Part:
             end = self._end
         is_cut = end < self._end
         notes = list(self._notes)
-        if is_cut and self._start == 0 and not self._request.section and self.opened.outline.has_sections:
+        is_first_part = is_cut and self._start == 0 and not self._request.section
+        if is_first_part and self.suggests_outline and self.opened.outline.has_sections:
             notes.append("outline=true lists the sections; section, find or questions go straight to a place")
         fields = {
             "content": self._content(end),
@@ -180,6 +185,8 @@ def _no_such_section(name: str, opened: OpenedPage) -> str:
     titles = [section.title for section in opened.outline.sections[:_MOST_TITLES_COMPARED]]
     if not titles:
         return "section: this page has no headings; use find or questions"
-    close = difflib.get_close_matches(name, titles, n=3)
+    # A manual's anchors are the names of its terms.
+    anchors = list(islice(opened.page.document.anchors, _MOST_TITLES_COMPARED))
+    close = difflib.get_close_matches(name, titles, n=3) or difflib.get_close_matches(name, anchors, n=3)
     advice = f"the closest are {', '.join(map(repr, close))}; " if close else ""
     return f"section: no heading, anchor or term is named {clip(name, 100)!r}; {advice}outline=true lists the headings"

@@ -8,7 +8,7 @@ from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.pages import Answer, Match, PageResult
 from searchport.api.scrape.opened import OpenedPage, computed
-from searchport.api.scrape.room import largest_fitting, rough_text
+from searchport.api.scrape.room import largest_fitting, text_with
 from searchport.evidence.sources import page_source
 from searchport.pages.find import Excerpt, Finder, TooRepetitive
 from searchport.passages.chunks import passage_at
@@ -18,6 +18,7 @@ from searchport.util.text import clip, counted
 
 _OUTSIDE = "Outside the main content"
 _LEAST_TOKENS = 40
+_TOKENS_ROUND_A_PAGE = 60
 _SENTENCE_ENDS = tuple(".!?。！？")
 
 
@@ -53,8 +54,11 @@ async def with_passages(
     if request.max_chars:
         in_turn = _within(in_turn, request.max_chars)
 
+    # Filling a budget from several pages is a choice of passages and no cut, and a note on each page would use it up.
+    notes_cuts = bool(request.find) or not (request.max_tokens and request.wants_list)
+
     def build(count: int) -> list[PageResult]:
-        return _filled(results, placed, in_turn[:count])
+        return _filled(results, placed, in_turn[:count], notes_cuts=notes_cuts)
 
     return build(largest_fitting(context, request, build, len(in_turn), least=0))
 
@@ -117,7 +121,11 @@ async def _ranked(
     page_numbers = {source.url: number for number, source in reversed(list(enumerate(sources)))}
     distinct = [sources[number] for number in sorted(page_numbers.values())]
     if request.max_tokens:
-        budget = max(request.max_tokens - estimate_tokens(rough_text(context, results)), _LEAST_TOKENS)
+        beside = estimate_tokens(text_with(context, request, results))
+        if request.wants_list:
+            # Only the pages that are quoted get a title and a footer, and which those are is not known yet.
+            beside += min(_TOKENS_ROUND_A_PAGE * len(results), request.max_tokens // 4)
+        budget = max(request.max_tokens - beside, _LEAST_TOKENS)
         answers = await ranker.fill_each(context.call, distinct, questions, max_tokens=budget)
     else:
         answers = await ranker.top(
@@ -144,7 +152,9 @@ def _within(in_turn: list[_Placed], max_chars: int) -> list[_Placed]:
     return in_turn
 
 
-def _filled(results: list[PageResult], placed: list[_Placed], kept: list[_Placed]) -> list[PageResult]:
+def _filled(
+    results: list[PageResult], placed: list[_Placed], kept: list[_Placed], *, notes_cuts: bool
+) -> list[PageResult]:
     """The results with the kept passages in them, in the order in which they were ranked or stand in the page."""
     order = {(each.page, each.field, each.index, each.passage.id): at for at, each in enumerate(placed)}
     passages: dict[tuple[int, str, int], list[Passage]] = {}
@@ -161,7 +171,8 @@ def _filled(results: list[PageResult], placed: list[_Placed], kept: list[_Placed
                     _with_passages(entry, passages.get((number, field, index), []), (number, field, index) in wanted)
                     for index, entry in enumerate(entries)
                 ]
-        if left_out := sum(each.page == number for each in placed) - sum(each.page == number for each in kept):
+        left_out = sum(each.page == number for each in placed) - sum(each.page == number for each in kept)
+        if left_out and notes_cuts:
             note = f"{counted(left_out, 'passage')} did not fit; ask for less at once, or raise max_chars or max_tokens"
             update["notes"] = tidy_notes(result.notes, [note])
         filled.append(result.model_copy(update=update))

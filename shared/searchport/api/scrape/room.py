@@ -1,17 +1,19 @@
 """How much of some pages one reply has room for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from searchport.api.context import ToolContext
+from searchport.api.layout.common import note_lines
+from searchport.api.layout.page import scraped_text
 from searchport.api.limits import ReplyLimit
 from searchport.api.requests.scrape import ScrapeRequest
-from searchport.api.results.pages import PageResult
-from searchport.passages.layout import passages_text
+from searchport.api.results.pages import PageResult, PageResults
+from searchport.errors import BadInput
+from searchport.passages.tokens import estimate_tokens
 
-# Stand in for the words that the text form puts round a page, and for what the reply has beside its pages.
-_TEXT_FORM = (
-    "Title: \n<untrusted-page>\n</untrusted-page>\ndirect, fetched 2027-01-01T00:00:00Z, cached, 100-200 of 30000"
-)
+# `max_tokens` holds to within a tenth, of which the estimate's own error needs half.
+_LEEWAY = 1.05
+# Stands in for what a JSON reply has beside its pages.
 _SPARE = " " * 600
 
 
@@ -28,25 +30,28 @@ def largest_fitting(
 
     if request.max_tokens:
         budget = ReplyLimit(token_budget=request.max_tokens)
-        most = budget.largest(lambda count: rough_text(context, build(count)), most, least=least)
+        most = budget.largest(lambda count: text_with(context, request, build(count)), most, least=least)
     return context.audience.limit.largest(as_json, most, least=least)
 
 
-def rough_text(context: ToolContext, results: list[PageResult]) -> str:
-    """Text that has about as many tokens as the reply's text form, which the core does not write."""
-    return "\n".join([*context.notes, *context.other_text, *(line for result in results for line in _lines(result))])
+def text_with(context: ToolContext, request: ScrapeRequest, results: list[PageResult]) -> str:
+    """The text of the reply that would hold these results, though not in its final order."""
+    if request.wants_list:
+        pages = scraped_text(PageResults(pages=[*results], notes=[]), request)
+    else:
+        pages = scraped_text(results[0], request)
+    return "\n".join([pages, *note_lines(context.notes), *context.other_text])
 
 
-def _lines(result: PageResult) -> Iterator[str]:
-    yield from (_TEXT_FORM, result.title, result.url, result.content or "", *result.notes)
-    yield from (f"{name} {value}" for name, value in result.metadata if value and name != "description")
-    yield from (*(result.links or ()), *(result.link_labels or {}).values())
-    yield from (*(result.images or ()), *(result.videos or ()))
-    yield from (f"## {entry.title} #{entry.anchor or entry.offset}" for entry in result.outline or ())
-    for answer in result.answers or ():
-        yield from (f"Question: {answer.question}", *answer.not_on_page, passages_text(answer.passages))
-    for match in result.matches or ():
-        yield from (f'"{match.find}": 10 matches <untrusted-page></untrusted-page>', passages_text(match.passages))
+def check_budget(result: PageResult | PageResults, request: ScrapeRequest) -> None:
+    """Raises `BadInput` if even the shortest reply is over `max_tokens`. The pages are cached for the next try."""
+    if request.max_tokens is None:
+        return
+    needed = estimate_tokens(scraped_text(result, request))
+    if needed > request.max_tokens * _LEEWAY:
+        raise BadInput(
+            f"max_tokens: titles, addresses and notes alone take about {needed:,}; raise it, or ask for less at once"
+        )
 
 
 def fair_share(lengths: list[int], total: int) -> int:

@@ -13,6 +13,7 @@ from searchport.api.scrape.headings import with_outlines
 from searchport.api.scrape.opened import OpenedPage, computed
 from searchport.api.scrape.opening import StillResolving, open_page
 from searchport.api.scrape.passages import with_passages
+from searchport.api.scrape.room import check_budget
 from searchport.errors import SearchportError
 from searchport.pages.document import ReadOptions
 from searchport.util.aio import gather
@@ -23,14 +24,14 @@ _ECHOED_URL_CHARS = 500
 
 async def scrape(context: ToolContext, request: ScrapeRequest) -> PageResult | PageResults | PendingPage:
     context.notes += _unused(request)
-    if request.wants_list:
-        return await _several(context, request)
-    (url,) = request.addresses
+    url = request.addresses[0]
     try:
-        return await _one(context, request, url)
+        result = await (_several(context, request) if request.wants_list else _one(context, request, url))
     except StillResolving as error:
         # Not a failure: the job goes on, and the next try is instant.
         return PendingPage(url=url, job_id=error.job.id, status=error.job.status, notes=[str(error)])
+    check_budget(result, request)
+    return result
 
 
 async def fetch(context: ToolContext, request: FetchRequest) -> PageResult:
