@@ -57,3 +57,8 @@ async def test_a_budget_that_cannot_hold_the_pages_is_refused_with_what_they_nee
     assert "raise it" in await product.error("scrape", urls=long_pages, max_tokens=300)
     text = await product.text("scrape", urls=long_pages, max_tokens=3000)
     assert text.count("Tides rise") >= 20 and text.count("outline=true") == 1 and estimate_tokens(text) <= 3000
+
+
+async def test_passages_that_do_not_fit_are_not_taken_for_none(product, long_pages):
+    pages = [f"{url}/{'a1-' * 30}" for url in long_pages[:2]]
+    assert "raise max_tokens" in await product.text("scrape", urls=pages, questions="tides", max_tokens=100)

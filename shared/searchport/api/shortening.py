@@ -88,6 +88,6 @@ def _fitted(
         return cut(count)
 
     # One result is kept past `max_chars`, but not past the audience's limit.
-    shown = cut(audience.limit.largest(lambda count: reply(cut(count)), 1))
+    shortest: Searched = cut(audience.limit.largest(lambda count: reply(cut(count)), 1))
     note = f"the shortest useful reply is longer than max_chars={request.max_chars}"
-    return shown.model_copy(update={"notes": [*shown.notes, note]})
+    return shortest.model_copy(update={"notes": [*shortest.notes, note]})

@@ -25,16 +25,18 @@ def scraped_text(result: PageResult | PageResults, request: ScrapeRequest) -> st
     if isinstance(result, PageResult):
         return _page_text(result, request)
     parts = []
-    unquoted = 0
+    unquoted: list[PageResult] = []
     for page in result.pages:
         if isinstance(page, FailedPage):
             parts.append(f"{NOT_READ}{page.url} ({page.error})")
         elif _has_nothing_to_show(page):
-            unquoted += 1
+            unquoted.append(page)
         else:
             parts.append(_page_text(page, request))
-    if unquoted:
-        parts.append(f"No passage chosen from {counted(unquoted, 'other page' if parts else 'page')}.")
+    if not parts and any(answer.left_out for page in unquoted for answer in page.answers or ()):
+        parts.append("No passage fits; raise max_tokens.")
+    elif unquoted:
+        parts.append(f"No passage chosen from {counted(len(unquoted), 'other page' if parts else 'page')}.")
     return "\n\n".join([*parts, *note_lines(result.notes)])
 
 
