@@ -35,3 +35,8 @@ async def test_a_bad_value_stops_start_up_with_its_name_and_not_its_secret(start
 
 def test_settings_do_not_print_their_keys():
     assert "s3cret" not in repr(Settings.read({"SERPER_API_KEY": "s3cret", "SERPER_MCP_AUTH_TOKEN": "s3cret"}))
+
+
+def test_a_range_of_private_addresses_is_refused_and_not_read_as_its_first():
+    with pytest.raises(BadInput, match="SEARCH_PRIVATE_HOSTS: a range"):
+        Settings.read({"SEARCH_PRIVATE_HOSTS": "wiki.example, 10.0.0.0/8"})

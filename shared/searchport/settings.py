@@ -56,6 +56,8 @@ def _hosts(hosts: tuple[str, ...]) -> tuple[str, ...]:
 
 def _host(entry: str) -> str:
     """The name in an entry that may have a scheme, a port or a path."""
+    if re.fullmatch(r"[\da-f.:]+/\d{1,3}", entry):
+        raise ValueError("a range of addresses cannot be allowed; list each host")
     url = entry if "//" in entry else f"//{entry}"
     return urls.host(url) or entry
 
