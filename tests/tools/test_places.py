@@ -231,3 +231,8 @@ async def test_a_match_does_not_pass_for_whole_when_it_is_cut_after_an_abbreviat
     web.on("manual.example", article("Log", "The needle has limits, i.e. " + "it cannot go on and on " * 40))
     (match,) = (await product.json("scrape", url=URL, find="needle"))["matches"]
     assert "cannot" in match["passages"][0]["text"] and match["passages"][0]["text"].endswith("…")
+
+
+async def test_the_footer_names_what_the_next_part_must_repeat(product):
+    assert (await product.text("scrape", url=URL, section="3.5", max_chars=40)).endswith(" and the same section")
+    assert (await product.text("scrape", url=URL, max_chars=40))[-1].isdigit()

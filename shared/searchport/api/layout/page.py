@@ -25,18 +25,18 @@ def scraped_text(result: PageResult | PageResults, request: ScrapeRequest) -> st
     if isinstance(result, PageResult):
         return _page_text(result, request)
     parts = []
-    unquoted: list[PageResult] = []
+    unquoted = 0
     for page in result.pages:
         if isinstance(page, FailedPage):
             parts.append(f"{NOT_READ}{page.url} ({page.error})")
         elif _has_nothing_to_show(page):
-            unquoted.append(page)
+            unquoted += 1
         else:
             parts.append(_page_text(page, request))
-    if not parts and any(answer.left_out for page in unquoted for answer in page.answers or ()):
-        parts.append("No passage fits; raise max_tokens.")
+    if not parts and request.max_tokens:
+        parts.append("No passage both matches and fits. Reword it, or raise max_tokens.")
     elif unquoted:
-        parts.append(f"No passage chosen from {counted(len(unquoted), 'other page' if parts else 'page')}.")
+        parts.append(f"No passage chosen from {counted(unquoted, 'other page' if parts else 'page')}.")
     return "\n\n".join([*parts, *note_lines(result.notes)])
 
 
@@ -59,7 +59,7 @@ def _page_text(page: PageResult, request: ScrapeRequest) -> str:
     for match in page.matches or ():
         lines += _match(match, page.title)
     lines += _lists(page)
-    return "\n".join([*lines, *note_lines(page.notes), _footer(page)])
+    return "\n".join([*lines, *note_lines(page.notes), _footer(page, request)])
 
 
 def _metadata(metadata: PageMetadata) -> list[str]:
@@ -130,7 +130,7 @@ def _lists(page: PageResult) -> Iterator[str]:
             yield f"{label}: {' '.join(found) or 'none'}"
 
 
-def _footer(page: PageResult) -> str:
+def _footer(page: PageResult, request: ScrapeRequest) -> str:
     facts = [page.via, f"fetched {page.fetched_at}"]
     if page.cached:
         facts.append("cached")
@@ -144,4 +144,7 @@ def _footer(page: PageResult) -> str:
     footer = ", ".join(facts)
     if page.next_offset is not None:
         footer += f"; go on with offset={page.next_offset}"
+        # Without these, the offset would count in another text, or the next part would run past the section.
+        if kept := [name for name in ("section", "pdf_pages", "whole_page") if getattr(request, name)]:
+            footer += f" and the same {' and '.join(kept)}"
     return footer
