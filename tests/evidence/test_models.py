@@ -61,7 +61,7 @@ async def test_a_reranker_lifts_what_words_miss_on_either_scale_and_is_paid_for(
     assert reply["cost_usd"] == 0.0025
     [body] = web.bodies("rerank.test")
     assert (body["model"], body["query"]) == ("small", QUESTION)
-    assert f"Facts\nLast\n{ANSWER}" in body["documents"]
+    assert f"Last\n{ANSWER}" in body["documents"]
 
 
 @pytest.mark.parametrize(

@@ -33,9 +33,9 @@ _SOURCE_FATIGUE = 0.4
 # The same for a section.
 _SECTION_FATIGUE = 0.3
 # How much a unit loses when its words, beyond those of the questions, have been quoted already.
-_NOVELTY = 1.0
+_NOVELTY = 0.5
 # What a unit gains for standing beside one that was taken: an answer often runs on, and it reads better.
-_CONTINUITY = 0.4
+_CONTINUITY = 0.6
 # Less of a unit than this says nothing.
 _SHORTEST_CHARS = 20
 # The part of the budget that guaranteed sources share before the rest is open to all.

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from searchport.passages.index import Index
+from searchport.passages.layout import place_line
 from searchport.passages.types import Passage, QuotedSource, Source
 from searchport.passages.units import Unit, joined
 
@@ -74,10 +75,16 @@ class Pool:
         return {position: -float(self.units[position].number) for position in positions}
 
     def in_context(self, position: int) -> str:
-        """A unit as a model should read it: after its source's title and its heading, and with its wrappers."""
+        """A unit for embedding: after its source's title and its heading, and with its wrappers."""
         unit = self.units[position]
         above = dict.fromkeys(filter(None, [self.source_of(position).title, *unit.path[-1:]]))
         return "\n".join([*above, joined([unit])])
+
+    def under_heading(self, position: int) -> str:
+        """A unit for reranking. A title that matches the question would make every unit of its page look good."""
+        unit = self.units[position]
+        heading = place_line(unit.path, None, self.source_of(position).title).removeprefix("## ")
+        return f"{heading}\n{joined([unit])}" if heading else joined([unit])
 
     def offset(self, position: int) -> int | None:
         """Where a unit starts in its source's Markdown, if that is where it comes from."""

@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from heapq import nlargest
 from typing import TypeVar
 
@@ -40,6 +41,9 @@ _LEAST_INDEXING_SECONDS = 1.0
 _FALLBACK_CHARS = 100_000
 # The most words in a passage for a claim.
 _CLAIM_WORDS = 75
+# What a reranker's logit adds. Passages' scores are BM25's, which spread wider than the odds that units are given.
+_LOGIT_IN_PASSAGE_SCORES = 1.0
+_LOGIT_IN_UNIT_SCORES = 0.4
 _ONLY_THE_START = "the text could not be ranked whole, so the passages come from its start"
 _NOTHING_MATCHES = "no passage has the question's words, so these are the first ones; reword it"
 
@@ -134,8 +138,8 @@ class PassageRanker:
         scores = await _computed(sources, scored)
         # Chunks are given whole and in order, so a better ranking of them is not worth paying for.
         if not grain.is_exhaustive:
-            pairs = zip(questions, scores, strict=True)
-            scores = await gather(self._reranked(call, pool, question, each, notes) for question, each in pairs)
+            rerank = partial(self._reranked, call, pool, grain, notes)
+            scores = await gather(map(rerank, questions, scores, relevance))
         terms = {term for question in questions for term in question.terms}
         return _Ranked(pool, scores, terms, list(dict.fromkeys(notes)))
 
@@ -174,11 +178,21 @@ class PassageRanker:
             notes.append(f"ranked by words alone: {error}")
             return by_words
 
-    async def _reranked(self, call: Call, pool: Pool, question: Question, scores: Scores, notes: list[str]) -> Scores:
+    async def _reranked(
+        self,
+        call: Call,
+        pool: Pool,
+        grain: Grain,
+        notes: list[str],
+        question: Question,
+        scores: Scores,
+        relevance: Scores,
+    ) -> Scores:
         if self._reranking is None:
             return scores
+        worth = _LOGIT_IN_PASSAGE_SCORES if grain.standalone else _LOGIT_IN_UNIT_SCORES
         try:
-            return await self._reranking.rescored(call, pool, question.text, scores)
+            return await self._reranking.rescored(call, pool, question.text, scores, relevance, weight=worth)
         except SearchportError as error:
             notes.append(f"not reranked: {error}")
             return scores

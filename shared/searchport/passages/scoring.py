@@ -15,14 +15,14 @@ from searchport.passages.terms import Question, terms_of
 # What each signal adds to a unit's score, which is roughly the logarithm of its odds of holding the answer. Most of
 # these come from a logistic fit to the tuning half of the evidence benchmark.
 WEIGHTS = {
-    "relevance": 3.2,  # its match with the question, as a share of the best unit's
+    "relevance": 2.7,  # its match with the question, as a share of the best unit's
     "relevance_before": 0.2,  # the same for its neighbours
     "relevance_after": 0.3,
     "answers_lead_in": 0.6,  # the relevance of the unit before, if that ends in a colon or a question mark
-    "coverage": 2.0,  # the share of the question that is in it or its neighbours
+    "coverage": 1.8,  # the share of the question that is in it or its neighbours
     "paragraph": 0.7,  # the best relevance in the rest of its paragraph
     "beyond_title": 0.8,  # the share of the question that it has and its page's title lacks
-    "best_in_source": -1.1,  # the best relevance in its source: each page words the answer in its own way
+    "best_in_source": -1.3,  # the best relevance in its source: each page words the answer in its own way
     "search_rank": 1.8,
     "staleness": -3.5,  # how far its source's date is behind the newest
     "near_the_top": 0.3,

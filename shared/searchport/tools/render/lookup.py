@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from searchport.api.audience import Audience
+from searchport.api.layout.common import note_lines
 from searchport.api.requests.lookup import LookupRequest
 from searchport.api.results.lookup import LookupResult
 from searchport.passages.tokens import estimate_tokens
-from searchport.tools.render.common import dumps, note_lines
+from searchport.tools.render.common import dumps
 from searchport.tools.render.passages import framed_sources
 from searchport.util.text import clip, counted
 
