@@ -98,6 +98,17 @@ async def test_private_text_is_quoted_but_goes_to_no_model(start, web):
         assert "Internal" not in sent
 
 
+async def test_the_snippet_of_a_private_page_that_was_not_read_goes_to_no_model(start, web):
+    rows = [{"title": "Otters", "link": f"https://site{n}.example/", "snippet": f"Otters dive {n} m."} for n in (2, 3)]
+    rows.append({"title": "Tank", "link": PRIVATE, "snippet": "Our secret otters dive long in the tank."})
+    web.on("serper.test", {"organic": rows})
+    product = start("serper", **RERANKER, **EMBEDDER, SEARCH_PRIVATE_HOSTS="wiki.example")
+    assert "secret" in await product.text("lookup", question=QUESTION, read=0)
+    for sent in (str(web.bodies("rerank.test")), str(web.bodies("embed.test"))):
+        assert "Otters dive 2 m." in sent
+        assert "secret" not in sent
+
+
 async def test_embeddings_find_a_passage_with_none_of_the_words_and_are_cached(start, web):
     for _ in range(2):
         assert ANSWER in (await ask(start(**EMBEDDER), "Breath holding time?"))[1]

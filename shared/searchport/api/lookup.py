@@ -12,7 +12,7 @@ from searchport.api.scrape.opening import open_page
 from searchport.errors import PageError, SearchportError
 from searchport.evidence.quick import read_quickly
 from searchport.evidence.reading import PAGE_SECONDS, Reading, read_page, reading_notes, worth_reading
-from searchport.evidence.sources import reading_sources, with_answers
+from searchport.evidence.sources import reading_sources, with_answers, with_private_marked
 from searchport.pages.cache import DEFAULT_OPTIONS
 from searchport.pages.paid import AUTO
 from searchport.passages.layout import note_tokens
@@ -56,6 +56,7 @@ async def lookup(context: ToolContext, request: LookupRequest) -> LookupResult:
         sources = [replace(source, guaranteed=False) for source in sources]
     for listing in searched.listings:
         sources = with_answers(sources, listing.blocks("standard"))
+    sources = with_private_marked(sources, context.services.settings.search_private_hosts)
     notes = tidy_notes(
         context.notes, _failure_notes(named, searched), _search_notes(searched, request), reading_notes(readings)
     )

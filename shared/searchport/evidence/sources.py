@@ -7,6 +7,7 @@ from typing import Any
 from searchport.errors import PageError, PageFailure
 from searchport.evidence.reading import Reading
 from searchport.pages.cache import Page
+from searchport.pages.fetch.guard import allowed_hosts, carries_secret
 from searchport.passages.types import Source
 from searchport.providers.results import Result
 from searchport.util import urls
@@ -66,6 +67,20 @@ def with_answers(sources: list[Source], blocks: Mapping[str, Any]) -> list[Sourc
             featured=_without_repeats(known.featured, extra.featured),
         )
     return sorted(by_url.values(), key=lambda source: source.rank)
+
+
+def with_private_marked(sources: Iterable[Source], private_hosts: Iterable[str]) -> list[Source]:
+    """The sources, with those at a private address kept from models even if only a snippet of them was seen."""
+    hosts = allowed_hosts(private_hosts)
+    return [replace(source, shareable=False) if _is_private(source.url, hosts) else source for source in sources]
+
+
+def _is_private(url: str, private_hosts: frozenset[str]) -> bool:
+    host = urls.host(url)
+    # A search engine's redirect has a token that looks like a credential, but leads to a public page.
+    if not host or urls.is_redirect(url):
+        return False
+    return host in private_hosts or carries_secret(url)
 
 
 def _without_repeats(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
