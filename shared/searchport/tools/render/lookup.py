@@ -7,6 +7,7 @@ from searchport.api.layout.common import note_lines
 from searchport.api.requests.lookup import LookupRequest
 from searchport.api.results.lookup import LookupResult
 from searchport.passages.tokens import estimate_tokens
+from searchport.passages.types import QuotedSource
 from searchport.tools.render.common import dumps
 from searchport.tools.render.passages import framed_sources
 from searchport.util.text import clip, counted
@@ -39,7 +40,7 @@ def _with_best(result: LookupResult, count: int) -> LookupResult:
     if count >= len(every):
         return result
     kept = set(sorted(every, key=lambda each: -each[1].score)[:count])
-    sources = []
+    sources: list[QuotedSource] = []
     for source in result.sources:
         if passages := [passage for passage in source.passages if (source.n, passage) in kept]:
             sources.append(replace(source, n=len(sources) + 1, passages=passages))
