@@ -1,6 +1,10 @@
 """Reading pages through `scrape`, beside defuddle, markitdown and Readability."""
 
+import re
+from collections import Counter
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from statistics import median, quantiles
 
 from tests.benchmarks import libraries
@@ -8,7 +12,7 @@ from tests.benchmarks.readers import OURS, File, cpu_checks, leads_elsewhere, re
 from tests.benchmarks.report import Table, figure, ratio, seconds
 from tests.benchmarks.rig import Rig
 from tests.benchmarks.servers import CallFailed
-from tests.support.documents_heavy import megabytes, sampling, workers
+from tests.support.documents_heavy import sampling, workers
 from tests.support.extraction_scores import MANUALS, labelled_pages, lost_headings, scores, stated_shares
 from tests.support.html_pages import LANGUAGES, PROSE, article, nested
 from tests.support.reference import reference
@@ -20,6 +24,9 @@ PEERS = {
     READABILITY: libraries.readability,
 }
 LARGE_PAGE = 5_000_000
+_MAPPING = re.compile(
+    r"^[\da-f]+-\S+ \S+ \S+ \S+ \d+ *(.*)\n(?:.*\n)+?Rss: +(\d+).*\n(?:.*\n)+?Anonymous: +(\d+)", re.M
+)
 SHAPES = {
     "long article": ("<article>", f"<h2>Tides</h2><p>{PROSE} <a href='/more'>More</a></p>", "</article>"),
     "huge table": (
@@ -106,7 +113,17 @@ def large_pages():
 
 
 def _tree_megabytes(server):
-    return sum(map(megabytes, [server.child.pid, *workers(server.child.pid)]))
+    """What the server and its parsers hold together. A library that several of them map is in memory only once."""
+    anonymous = 0
+    files = Counter()
+    for pid in [server.child.pid, *workers(server.child.pid)]:
+        mapped = Counter()
+        with suppress(OSError):
+            for path, resident, own in _MAPPING.findall(Path(f"/proc/{pid}/smaps").read_text()):
+                anonymous += int(own)
+                mapped[path] += int(resident) - int(own)
+        files |= mapped
+    return (anonymous + files.total()) / 1024
 
 
 def text_kept():
