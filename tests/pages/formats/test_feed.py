@@ -78,3 +78,8 @@ def test_a_feed_is_read_to_entry_5000_and_says_when_there_were_more(count):
 def test_a_feed_that_runs_out_of_time_gives_the_entries_read_so_far():
     page = extract(numbered_feed(3), "", "https://a.example/feed", supervision=Supervision(stop_at=0))
     assert page.markdown.endswith("Tide 1") and "first 1 of the feed's 3 entries" in page.notes[0]
+
+
+def test_a_reference_to_no_character_does_not_fail_the_feed():
+    body = b"<rss><channel><item><title>Hi &#55357;&#56832; &#99999999999; &#xE9;</title></item></channel></rss>"
+    assert extract(body, "", "https://example.com/feed").markdown == "## Hi \U0001f600 \ufffd é"

@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import time
 from typing import Any
 from urllib.parse import quote
@@ -20,6 +21,7 @@ from searchport.util.text import one_line
 MAX_ENTRIES = 5_000
 
 _END_OF_ENTRY = re.compile(rb"</(?:\w{1,20}:)?(?:item|entry)>")
+_CHARACTER_REFERENCES = re.compile(rb"(?:&#(?:[xX][0-9a-fA-F]++|[0-9]++);)++")
 _DAY = "%Y-%m-%d"
 _MINUTE = "%Y-%m-%d %H:%M UTC"
 _HEADING_TAG = re.compile(r"(</?h)([1-6])\b", re.IGNORECASE)
@@ -31,7 +33,7 @@ def read_feed(source: Source) -> Document:
     body, entry_count = _first_entries(source.body)
     # feedparser takes a string, and even bytes, for a URL or a file name to open. A stream it can only read.
     parsed = feedparser.parse(
-        io.BytesIO(body),
+        io.BytesIO(_CHARACTER_REFERENCES.sub(_valid_references, body)),
         response_headers={"content-location": source.url, "content-type": _as_xml(source)},
         sanitize_html=False,
         resolve_relative_uris=False,
@@ -69,6 +71,23 @@ def _first_entries(body: bytes) -> tuple[bytes, int]:
     if len(ends) <= MAX_ENTRIES:
         return body, len(ends)
     return body[: ends[MAX_ENTRIES - 1]] + body[ends[-1] :], len(ends)
+
+
+def _valid_references(run: re.Match[bytes]) -> bytes:
+    """feedparser fails on a reference to no character. Some writers give an emoji as two, one for each surrogate."""
+    references = run[0].lower().replace(b"&#", b"").split(b";")[:-1]
+    characters = "".join(map(_referenced, references))
+    paired = characters.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    if paired == characters and "\ufffd" not in paired:
+        return run[0]
+    return b"".join(b"&#%d;" % ord(character) for character in paired)
+
+
+def _referenced(number: bytes) -> str:
+    base = 16 if number.startswith(b"x") else 10
+    # Eight digits are already past the last character.
+    code = int(number.lstrip(b"x0")[:8] or b"0", base)
+    return chr(code) if code <= sys.maxunicode else "\ufffd"
 
 
 def _as_xml(source: Source) -> str:
