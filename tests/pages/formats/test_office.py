@@ -165,3 +165,8 @@ def test_comments_are_listed_at_the_end_and_a_thread_is_given_once():
     listed = "- Check this\n- B2: Without tax\n- C3: Too low?\n- Old figures"
     page = read(docx(word_run("Tides rise."), parts=parts))
     assert page.markdown == f"Tides rise.\n\n## Comments\n\n{listed}"
+
+
+def test_rtf_keeps_its_powers_and_indices():
+    body = rb"{\rtf1\ansi 10{\super 6} H{\sub\fs16 2}O x\super 2\nosupersub  end\par}"
+    assert read(body).markdown == "10^6^ H_2O x^2^ end"

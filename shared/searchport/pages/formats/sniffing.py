@@ -7,7 +7,7 @@ from searchport.pages.formats.source import UNTYPED, Source
 ZIP_SIGNATURE = b"PK\x03\x04"
 # The compound file: .doc, .xls and .ppt, and the wrapper around a newer file that has a password.
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_RTF_SIGNATURE = b"{\\rtf"
+RTF_SIGNATURE = b"{\\rtf"
 
 OFFICE_SUFFIXES = frozenset(
     ("doc", "docx", "docm", "rtf", "odt", "epub", "ppt", "pptx", "ppsx", "odp", "xls", "xlsx", "xlsm", "xlsb", "ods")
@@ -31,7 +31,7 @@ _NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor)"\s*
 
 def is_office(source: Source) -> bool:
     """Any container that may hold an office file or a book. The reader looks inside."""
-    return source.body.startswith((ZIP_SIGNATURE, OLE_SIGNATURE, _RTF_SIGNATURE))
+    return source.body.startswith((ZIP_SIGNATURE, OLE_SIGNATURE, RTF_SIGNATURE))
 
 
 def is_pdf(source: Source) -> bool:

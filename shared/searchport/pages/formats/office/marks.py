@@ -5,6 +5,7 @@ between private-use characters in a copy of the file, and these pass through any
 """
 
 import re
+import struct
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -44,6 +45,10 @@ _OPEN_STYLE = re.compile(
     r'style:text-position="(?P<how>super|sub|-|[1-9])'
 )
 _OPEN_RUN = re.compile(r'(?P<before><text:span text:style-name="(?P<name>[^"]+)">)(?P<text>[^<]+)')
+_RTF_RUN = re.compile(
+    rb"(?P<before>\\(?P<how>super|sub)(?![a-z0])(?> ?\\(?!nosupersub|plain|par|u-?\d)[a-z]++-?\d*+){0,12}+ ?+)"
+    rb"(?P<text>[^\\{}]+)"
+)
 _KINDS = {"subscript": "sub", "sub": "sub", "-": "sub", "vanish": "hidden"}
 
 
@@ -64,6 +69,21 @@ def marked_copy(package: ZipFile) -> bytes | None:
         for name in dict.fromkeys(package.namelist()):
             target.writestr(name, changed.get(name) or package.read(name))
     return copy.getvalue()
+
+
+def marked_rtf(body: bytes) -> bytes:
+    """A copy of an RTF file with its raised and lowered text marked."""
+
+    def mark_run(run: re.Match[bytes]) -> bytes:
+        opening, closing = _MARKS[_KINDS.get(run["how"].decode(), "sup")]
+        return run["before"] + _as_rtf(opening) + run["text"] + _as_rtf(closing)
+
+    return _RTF_RUN.sub(mark_run, body)
+
+
+def _as_rtf(mark: str) -> bytes:
+    """RTF writes a character as its two UTF-16 units, which are signed."""
+    return b"{\\uc0\\u%d\\u%d}" % struct.unpack("<2h", mark.encode("utf-16-le"))
 
 
 def with_marks_shown(markdown: str) -> str:

@@ -13,7 +13,7 @@ from searchport.pages.formats import markup, sniffing
 from searchport.pages.formats.office import properties
 from searchport.pages.formats.office.comments import comments_section
 from searchport.pages.formats.office.failures import damaged, locked
-from searchport.pages.formats.office.marks import marked_copy, with_marks_shown
+from searchport.pages.formats.office.marks import marked_copy, marked_rtf, with_marks_shown
 from searchport.pages.formats.office.sheets import read_workbook
 from searchport.pages.formats.source import Source
 from searchport.pages.formats.text import binary_file
@@ -33,6 +33,8 @@ def read_office(source: Source) -> Document:
         document = _read_package(source)
     elif source.body.startswith(sniffing.OLE_SIGNATURE) and _ENCRYPTED_STREAM in source.body:
         raise locked()
+    elif source.body.startswith(sniffing.RTF_SIGNATURE):
+        document = _convert(source, marked_rtf(source.body))
     else:
         document = _convert(source, source.body)
 
