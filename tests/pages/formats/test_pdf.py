@@ -7,7 +7,9 @@ from markdown_it import MarkdownIt
 
 from searchport.errors import PageError, PageFailure
 from searchport.pages.document import Metadata, ReadOptions
+from searchport.pages.formats.pdf.page import Page
 from searchport.pages.formats.pdf.reader import MAX_PAGES
+from searchport.pages.formats.pdf.spelling import Speller
 from searchport.pages.formats.source import LAYOUT, Supervision
 from searchport.pages.formats.table import extract
 from tests.support.pdfs import drawn_pdf, lines_at, pdf, scanned_page, slow_page, text_at
@@ -284,3 +286,75 @@ def test_the_last_pages_of_a_very_long_manual_can_be_reached():
     page = read(installed("/usr/share/R/doc/manual/fullrefman.pdf"), (2400, 2401))
     assert list(page.page_starts) == [2400, 2401]
     assert len(page.markdown) > 2000
+
+
+def shifted(text, rise):
+    """As browsers and report writers set a script: in type that is only a little smaller."""
+    return f"/plain 8.3 Tf {rise} Ts ({text}) Tj /plain 10 Tf 0 Ts"
+
+
+@pytest.mark.parametrize(
+    ("operators", "expected"),
+    [
+        (f"(It holds 10) Tj {shifted('7', 4)} ( cells, not 107.) Tj", "It holds 10^7^ cells, not 107."),
+        (f"(It takes 10) Tj {shifted('-3', 4)} ( s.) Tj", "It takes 10^-3^ s."),
+        (f"(Take log) Tj {shifted('2', -3)} (8 of it.) Tj", "Take log_{2}8 of it."),
+    ],
+)
+def test_a_script_in_large_type_is_marked(operators, expected):
+    assert expected in read(drawn_pdf(lines_at(40, 750, PROSE) + f"BT /plain 10 Tf 40 700 Td {operators} ET")).markdown
+
+
+def test_an_em_dash_does_not_become_a_hyphen():
+    text = "The cost—12 dollars—was fair for a well-made net."
+    assert read(pdf(text)).markdown == text
+
+
+@pytest.mark.parametrize(
+    "printed", ["a well-\nknown firm", "see https://example.com/some-\npath", "state-of-the-\nart"]
+)
+def test_a_hyphen_stays_in_an_address_and_in_a_plain_compound(printed):
+    assert printed.replace("\n", "") in read(pdf(f"{PROSE}\n{printed}")).markdown
+
+
+@pytest.mark.parametrize("matrix", ["0 1 -1 0 700 0", "0 -1 1 0 -200 792", "-1 0 0 -1 612 900"])
+def test_a_page_that_is_set_sideways_is_read_in_order(matrix):
+    assert read(drawn_pdf(f"{matrix} cm {lines_at(40, 500, PROSE)}")).markdown == PROSE.replace("\n", " ")
+
+
+def test_short_columns_whose_lines_are_not_level_are_read_one_after_the_other():
+    left = "\n".join(f"the left column has its line number {number} right here" for number in range(4))
+    right = left.replace("left", "other")
+    page = read(drawn_pdf(lines_at(40, 750, PROSE) + lines_at(40, 690, left) + lines_at(262, 700, right)))
+    assert f"{left} {right}".replace("\n", " ") in " ".join(page.markdown.split())
+
+
+def test_a_table_is_not_cut_in_two_where_its_columns_are_empty():
+    rows = [
+        ["Item", "Debit", "Credit", "Balance"],
+        ["Rent", "1,200", "", "3,800"],
+        ["Salary", "", "2,500", "6,300"],
+        ["Fee", "15", "", "6,285"],
+        ["Refund", "", "40", "6,325"],
+    ]
+    drawn = lines_at(40, 750, PROSE)
+    for number, row in enumerate(rows):
+        for left, cell in zip((120, 268, 355, 440), row, strict=True):
+            drawn += text_at(left + 14 * (len(cell) == 2), 680 - 18 * number, cell)
+    assert "| Fee | 15 |  | 6,285 |\n| Refund |  | 40 | 6,325 |" in read(drawn_pdf(drawn)).markdown
+
+
+def test_a_listing_on_a_scaled_page_keeps_its_indentation():
+    listing = text_at(40, 700, "if ready:", font="mono") + text_at(64, 688, "launch()", font="mono")
+    page = read(drawn_pdf(f"0.75 0 0 0.75 0 0 cm {lines_at(40, 750, PROSE)}{listing}"))
+    assert "```\nif ready:\n    launch()\n```" in page.markdown
+
+
+def test_a_line_break_puts_no_space_inside_a_japanese_word():
+    page = Page(1, "人口は千四百\n万人です 東京")
+    assert Speller([page]).mend("人口は千四百 万人です 東京", page) == "人口は千四百万人です 東京"
+
+
+def test_a_programs_placeholder_is_no_title_or_author():
+    page = read(pdf("High water", title="untitled", info=r"/Author (\(anonymous\))"))
+    assert (page.title, page.metadata.author) == ("", "")

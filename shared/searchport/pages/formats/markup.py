@@ -65,9 +65,10 @@ def _script_mark(script: re.Match[str]) -> str:
     content = script[2].strip()
     if not content:
         return script[2]
+    following = script.string[script.end() : script.end() + 1]
     if script[1] == "sup":
         marked = f"^{content}^"
-    elif len(content) == 1 or content.isdecimal():
+    elif (len(content) == 1 or content.isdecimal()) and not following.isdecimal():
         marked = f"_{content}"
     else:
         marked = f"_{{{content}}}"

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from statistics import median
 
 from searchport.pages.formats.pdf.geometry import Run
 
@@ -12,6 +13,7 @@ _FIXED_FONT = re.compile(
 _LEAST_PITCH = 0.48
 _GREATEST_PITCH = 0.65
 _PITCH_TOLERANCE = 0.04
+_SAME_PITCH = 0.002
 _TYPEWRITTEN_SHARE = 0.85
 
 
@@ -29,7 +31,19 @@ def code_runs(runs: list[Run]) -> set[Run]:
         usual = Counter(round(pitch, 2) for pitch in measured if _LEAST_PITCH < pitch < _GREATEST_PITCH)
         if usual:
             pitches[font] = usual.most_common(1)[0][0]
+        elif _is_even(measured):
+            # A browser scales its pages, and the font's size is then stated too large. The pitch is still even.
+            pitches[font] = median(measured)
     return {run for run in candidates if run.pitch >= pitches[run.font] * (1 - _PITCH_TOLERANCE)}
+
+
+def _is_even(pitches: list[float]) -> bool:
+    """Whether most runs, and at least two, have the same pitch."""
+    if len(pitches) < 2:
+        return False
+    middle = median(pitches)
+    same = sum(abs(pitch - middle) < _SAME_PITCH for pitch in pitches)
+    return 2 * same > len(pitches)
 
 
 def _length(runs: list[Run]) -> int:

@@ -17,6 +17,10 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
     def holds_centre_of(self, other: "Box") -> bool:
         across = self.left <= (other.left + other.right) / 2 <= self.right
         return across and self.top <= (other.top + other.bottom) / 2 <= self.bottom
@@ -73,6 +77,17 @@ def lines_of(runs: list[Run]) -> list[Line]:
         else:
             lines.append([run])
     return [sorted(line, key=lambda run: run.box.left) for line in lines]
+
+
+def column_edges(runs: list[Run]) -> list[float]:
+    """The left edge of each band of the page that text occupies."""
+    edges = []
+    right = float("-inf")
+    for run in sorted(runs, key=lambda run: run.box.left):
+        if run.box.left > right:
+            edges.append(run.box.left)
+        right = max(right, run.box.right)
+    return edges
 
 
 def line_text(line: Line) -> str:

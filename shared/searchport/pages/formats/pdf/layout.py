@@ -1,11 +1,14 @@
 """A page's headings, paragraphs, lists and tables in reading order, from liteparse."""
 
+from collections import Counter
 from itertools import chain
 
 import liteparse
+import pypdfium2
 
 from searchport.pages.formats.pdf.blocks import Block
 from searchport.pages.formats.pdf.code import code_runs
+from searchport.pages.formats.pdf.columns import separate_columns
 from searchport.pages.formats.pdf.forms import annotation_blocks, field_blocks
 from searchport.pages.formats.pdf.geometry import Run, box_of
 from searchport.pages.formats.pdf.headings import demote_sentences, mark_running_head
@@ -13,18 +16,37 @@ from searchport.pages.formats.pdf.losses import with_lost_text
 from searchport.pages.formats.pdf.page import Page
 from searchport.pages.formats.pdf.paragraphs import join_broken_paragraphs, split_at_gaps
 from searchport.pages.formats.pdf.reflow import reflow_misread
+from searchport.pages.formats.pdf.scripts import mark_scripts
 from searchport.pages.formats.pdf.tables import mend_tables
 
+# A turned page may keep its running head and number upright.
+_TURNED_SHARE = 0.8
 
-def lay_out(body: bytes, pages: list[Page]) -> None:
+
+def lay_out(body: bytes, pdf: pypdfium2.PdfDocument, pages: list[Page]) -> None:
     """Replaces the blocks of each page that can be laid out. The others keep their plain text."""
     by_number = {page.number: page for page in pages if page.can_lay_out}
     if not by_number:
         return
+    analyses = _analyse(body, list(by_number.values()), {})
+    turns = {number: turn for number, analysed in analyses.items() if (turn := _turn(analysed))}
+    if turns:
+        analyses |= _analyse(body, [by_number[number] for number in turns], turns)
+    runs = {number: _runs(analysed) for number, analysed in analyses.items()}
+    code = code_runs(list(chain.from_iterable(runs.values())))
+    for number, analysed in analyses.items():
+        page = by_number[number]
+        page.blocks = _mended_blocks(analysed, page.text, runs[number], code)
+        mark_scripts(page.blocks, runs[number], pdf, number)
+
+
+def _analyse(body: bytes, pages: list[Page], turns: dict[int, int]) -> dict[int, liteparse.ParsedPage]:
+    """By page number. `turns` has the degrees by which to turn a page first."""
     annotated = any(page.annotated for page in pages)
     parser = liteparse.LiteParse(
         ocr_enabled=False,
-        target_pages=",".join(map(str, by_number)),
+        target_pages=",".join(str(page.number) for page in pages),
+        page_orientation_corrections=list(turns.items()),
         # Only the blocks are used, and this is the cheapest output that comes with them.
         output_format="text",
         image_mode="off",
@@ -37,20 +59,24 @@ def lay_out(body: bytes, pages: list[Page]) -> None:
         quiet=True,
     )
     try:
-        parsed = parser.parse(body)
+        return {analysed.page_num: analysed for analysed in parser.parse(body).pages}
     except liteparse.ParseError:
-        return
-    runs = {each.page_num: [_run(item) for item in each.text_items if item.text.strip()] for each in parsed.pages}
-    code = code_runs(list(chain.from_iterable(runs.values())))
-    for analysed in parsed.pages:
-        page = by_number[analysed.page_num]
-        page.blocks = _mended_blocks(analysed, page.text, runs[page.number], code)
+        return {}
+
+
+def _turn(analysed: liteparse.ParsedPage) -> int:
+    """The angle of a page that is set sideways or upside down, whose lines liteparse would scramble, or else 0."""
+    lengths: Counter[int] = Counter()
+    for item in analysed.text_items:
+        lengths[round(item.rotation) % 360] += len(item.text)
+    return next((angle for angle in (90, 180, 270) if lengths[angle] > _TURNED_SHARE * lengths.total()), 0)
 
 
 def _mended_blocks(analysed: liteparse.ParsedPage, plain_text: str, runs: list[Run], code: set[Run]) -> list[Block]:
     blocks = [block for block in map(_block, analysed.blocks or []) if block]
     blocks = reflow_misread(blocks, runs, code.intersection(runs))
     blocks = mend_tables(blocks, runs)
+    blocks = separate_columns(blocks, runs)
     blocks = split_at_gaps(blocks, runs)
     demote_sentences(blocks, runs)
     mark_running_head(blocks, runs)
@@ -59,6 +85,10 @@ def _mended_blocks(analysed: liteparse.ParsedPage, plain_text: str, runs: list[R
     blocks += field_blocks(analysed.form_fields or [], runs, blocks)
     blocks += annotation_blocks(analysed.annotations or [], blocks)
     return blocks
+
+
+def _runs(analysed: liteparse.ParsedPage) -> list[Run]:
+    return [_run(item) for item in analysed.text_items if item.text.strip()]
 
 
 def _run(item: liteparse.TextItem) -> Run:

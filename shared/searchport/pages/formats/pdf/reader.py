@@ -26,6 +26,8 @@ _BATCH_PAGES = 75
 # About how many times as long a page's layout takes as its plain text.
 _LAYOUT_SLOWDOWN = 4
 _MAX_LISTED_RANGES = 12
+# What programs write for a title, an author or a subject when they are given none.
+_PLACEHOLDERS = ("anonymous", "unspecified", "untitled", "unknown")
 
 
 def read_pdf(source: Source) -> Document:
@@ -37,7 +39,7 @@ def read_pdf(source: Source) -> Document:
         bookmarks = read_bookmarks(pdf)
         began = time.monotonic()
         pages = _read_pages(pdf, wanted[:MAX_PAGES], source.supervision)
-        laid_out = _lay_out(body, pages, source.supervision, time.monotonic() - began)
+        laid_out = _lay_out(body, pdf, pages, source.supervision, time.monotonic() - began)
         source.supervision.start_page(None)
         apply_bookmarks(pages, bookmarks)
         title = _stated(pdf, "Title")
@@ -91,7 +93,9 @@ def _read_pages(pdf: pypdfium2.PdfDocument, numbers: range, supervision: Supervi
     return pages
 
 
-def _lay_out(body: bytes, pages: list[Page], supervision: Supervision, reading_seconds: float) -> int:
+def _lay_out(
+    body: bytes, pdf: pypdfium2.PdfDocument, pages: list[Page], supervision: Supervision, reading_seconds: float
+) -> int:
     """Lays out the pages a batch at a time while there is time for another, and says how many it got through."""
     if LAYOUT in supervision.skipped_pages:
         return 0
@@ -102,7 +106,7 @@ def _lay_out(body: bytes, pages: list[Page], supervision: Supervision, reading_s
         began = time.monotonic()
         if began + seconds_a_page * len(batch) > supervision.stop_at:
             return first
-        lay_out(body, batch)
+        lay_out(body, pdf, batch)
         seconds_a_page = (time.monotonic() - began) / len(batch)
     return len(pages)
 
@@ -204,6 +208,7 @@ def _metadata(pdf: pypdfium2.PdfDocument) -> Metadata:
 
 def _stated(pdf: pypdfium2.PdfDocument, key: str) -> str:
     try:
-        return str(pdf.get_metadata_value(key))
+        value = str(pdf.get_metadata_value(key))
     except UnicodeDecodeError:
         return ""
+    return "" if value.strip("()").casefold() in _PLACEHOLDERS else value

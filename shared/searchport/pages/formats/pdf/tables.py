@@ -1,6 +1,7 @@
 """Mending tables of figures that have empty cells.
 
 liteparse takes a row with empty cells for the second line of the row above, which puts figures under the wrong name.
+Or it starts a new table there, without the empty columns.
 Where the columns are plainly apart, the table is built again from the positions of its text.
 """
 
@@ -9,7 +10,7 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from searchport.pages.formats.pdf.blocks import Block, block_text, letters
-from searchport.pages.formats.pdf.geometry import Line, Run, lines_of, runs_in
+from searchport.pages.formats.pdf.geometry import Line, Run, column_edges, lines_of, runs_in
 
 _FIGURE = re.compile(r"\W{0,3}\d[\d.,' ]*\W{0,2}(?: ?[A-Z]{2,3})?")
 # Tables that are closer than this, in points, may be pieces of one.
@@ -44,28 +45,17 @@ def _rebuilt(pieces: list[Block], runs: list[Run]) -> Block | None:
         return None
     box = first.joined(last)
     own = runs_in(box, runs)
-    edges = _column_edges(own)
+    edges = column_edges(own)
     old_rows = [row for piece in pieces for row in piece.rows]
     if len(edges) < max(map(len, old_rows)):
         return None
 
     lines = [_cells(line, edges) for line in lines_of(own)]
-    if not _has_merged_records(lines, old_rows):
+    if not (_has_merged_records(lines, old_rows) or _has_lost_columns(pieces, lines)):
         return None
     table = Block("table", rows=_rows(lines), box=box)
     same_text = sorted(letters(block_text(table))) == sorted(letters(" ".join(map(block_text, pieces))))
     return table if same_text else None
-
-
-def _column_edges(runs: list[Run]) -> list[float]:
-    """The left edge of each band of the page that text occupies."""
-    edges = []
-    right = float("-inf")
-    for run in sorted(runs, key=lambda run: run.box.left):
-        if run.box.left > right:
-            edges.append(run.box.left)
-        right = max(right, run.box.right)
-    return edges
 
 
 def _cells(line: Line, edges: list[float]) -> list[str]:
@@ -91,6 +81,14 @@ def _has_merged_records(lines: list[list[str]], old_rows: list[list[str]]) -> bo
         if above[0] and any(above[1:]) and (_is_record(above) or above is lines[0]):
             return True
     return False
+
+
+def _has_lost_columns(pieces: list[Block], lines: list[list[str]]) -> bool:
+    """Whether one table was cut in two where its records have empty cells, and the later piece has fewer columns."""
+    first, *others = (len(piece.rows[0]) for piece in pieces)
+    if first != len(lines[0]) or all(width == first for width in others):
+        return False
+    return all(map(_is_record, lines[len(pieces[0].rows) :]))
 
 
 def _rows(lines: list[list[str]]) -> list[list[str]]:
