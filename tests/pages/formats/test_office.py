@@ -170,3 +170,10 @@ def test_comments_are_listed_at_the_end_and_a_thread_is_given_once():
 def test_rtf_keeps_its_powers_and_indices():
     body = rb"{\rtf1\ansi 10{\super 6} H{\sub\fs16 2}O x\super 2\nosupersub  end\par}"
     assert read(body).markdown == "10^6^ H_2O x^2^ end"
+
+
+def test_a_word_file_lists_its_headers_and_footers_once_without_bare_page_numbers():
+    texts = {"header1": "Draft, not agreed", "header2": "Draft, not agreed", "footer1": "Page 2 of 9"}
+    parts = {f"word/{name}.xml": f"<hdr><p><t>{text}</t></p></hdr>" for name, text in texts.items()}
+    minutes = read(docx(word_run("Agreed"), parts=parts))
+    assert minutes.markdown == "Agreed\n\n## Headers and footers\n\n- Draft, not agreed"

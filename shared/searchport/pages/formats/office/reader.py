@@ -11,8 +11,8 @@ from searchport.errors import PageError, PageFailure
 from searchport.pages.document import Document
 from searchport.pages.formats import markup, sniffing
 from searchport.pages.formats.office import properties
-from searchport.pages.formats.office.comments import comments_section
 from searchport.pages.formats.office.failures import damaged, locked
+from searchport.pages.formats.office.margins import comments_section, headers_section
 from searchport.pages.formats.office.marks import marked_copy, marked_rtf, with_marks_shown
 from searchport.pages.formats.office.sheets import read_workbook
 from searchport.pages.formats.source import Source
@@ -51,7 +51,7 @@ def _read_package(source: Source) -> Document:
                 raise binary_file(source)
             _check_package(package)
             title, metadata = properties.read_properties(package)
-            comments = comments_section(package)
+            margins = [headers_section(package), comments_section(package)]
             body = marked_copy(package) or source.body
             has_pictures = any(folder in name for name in package.namelist() for folder in _PICTURE_FOLDERS)
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
@@ -61,7 +61,7 @@ def _read_package(source: Source) -> Document:
     if has_pictures and not document.markdown.strip():
         raise PageError(PageFailure.UNREADABLE, "the file has only pictures: it is probably scanned", try_reader=True)
     title = title or markup.first_heading(document.markdown)
-    markdown = "\n\n".join(filter(None, [document.markdown, comments]))
+    markdown = "\n\n".join(filter(None, [document.markdown, *margins]))
     return replace(document, title=title, markdown=markdown, metadata=metadata)
 
 

@@ -1,7 +1,7 @@
-"""The comments in a Word, Excel or PowerPoint file, which anydoc leaves out. One may qualify a figure."""
+"""What stands in the margins of an office file, which anydoc leaves out: comments, and Word's headers and footers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -9,7 +9,9 @@ from searchport.pages.formats import markup
 from searchport.util.text import one_line
 
 _PART = re.compile(r"word/comments\.xml|xl/(?:comments/)?comments?\d*\.xml|(?:xl/threadedC|ppt/c)omments/\w+\.xml")
+_HEADER_PART = re.compile(r"word/(?:header|footer)\d*\.xml")
 _COMMENT_TAGS = ("comment", "threadedComment", "cm")
+_PAGE_NUMBER = re.compile(r"(?:page|of|[\W\d])*+", re.IGNORECASE)
 _TEXT_TAGS = ("t", "text")
 # For its older versions, Excel repeats each thread as a plain comment that starts so.
 _COPY_OF_A_THREAD = "[Threaded comment]"
@@ -20,17 +22,32 @@ def comments_section(package: ZipFile) -> str:
     lines: list[str] = []
     for name in filter(_PART.fullmatch, package.namelist()):
         lines += [f"- {markup.as_text(comment)}" for comment in _comments(package.read(name))]
+    return _section("Comments", lines)
+
+
+def headers_section(package: ZipFile) -> str:
+    """A heading and a list of the different headers and footers, or "" if they hold no more than a page number."""
+    parts = map(package.read, filter(_HEADER_PART.fullmatch, package.namelist()))
+    texts = dict.fromkeys(one_line("".join(map(_own_text, _elements(part)))) for part in parts)
+    lines = [f"- {markup.as_text(text)}" for text in texts if not _PAGE_NUMBER.fullmatch(text)]
+    return _section("Headers and footers", lines)
+
+
+def _section(title: str, lines: list[str]) -> str:
     if not lines:
         return ""
-    return "\n".join([markup.heading(2, "Comments"), "", *lines])
+    return "\n".join([markup.heading(2, title), "", *lines])
+
+
+def _elements(part: bytes) -> Iterable[ElementTree.Element]:
+    try:
+        return ElementTree.fromstring(part).iter()
+    except (ElementTree.ParseError, LookupError, ValueError):
+        return ()
 
 
 def _comments(part: bytes) -> Iterator[str]:
-    try:
-        root = ElementTree.fromstring(part)
-    except (ElementTree.ParseError, LookupError, ValueError):
-        return
-    for element in root.iter():
+    for element in _elements(part):
         if _name(element) not in _COMMENT_TAGS:
             continue
         text = one_line("".join(map(_own_text, element.iter())))
@@ -41,7 +58,7 @@ def _comments(part: bytes) -> Iterator[str]:
 
 
 def _own_text(element: ElementTree.Element) -> str:
-    if _name(element) == "p":
+    if _name(element) in ("p", "tab", "br"):
         return " "
     if _name(element) in _TEXT_TAGS:
         return element.text or ""
