@@ -358,3 +358,13 @@ def test_a_line_break_puts_no_space_inside_a_japanese_word():
 def test_a_programs_placeholder_is_no_title_or_author():
     page = read(pdf("High water", title="untitled", info=r"/Author (\(anonymous\))"))
     assert (page.title, page.metadata.author) == ("", "")
+
+
+@pytest.mark.parametrize("row_height", [17, 21])
+def test_a_table_with_no_rules_and_many_empty_cells_keeps_its_columns(row_height):
+    rows = ["Plan|SSO|Audit|Backup", "Free|||Yes", "Team|Yes||", "Firm|Yes|Yes|Yes", "Edu||Yes|"]
+    drawn = lines_at(40, 750, PROSE)
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row.split("|")):
+            drawn += text_at(44 + 50 * column, 690 - row_height * number, cell, font="plain" if number else "bold")
+    assert "| Free |  |  | Yes |\n| Team | Yes |  |  |" in read(drawn_pdf(drawn)).markdown

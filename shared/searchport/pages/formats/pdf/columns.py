@@ -30,7 +30,7 @@ def separate_columns(blocks: list[Block], runs: list[Run]) -> list[Block]:
 
 
 def _columns(block: Block, runs: list[Run]) -> tuple[list[Run], list[Run]] | None:
-    if block.kind != "paragraph":
+    if block.kind != "paragraph" or block.text.count(" ") < 2 * _LEAST_LINES * _LEAST_WORDS - 1:
         return None
     own = runs_in(block.box, runs)
     edges = column_edges(own)

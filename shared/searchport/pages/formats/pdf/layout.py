@@ -17,7 +17,7 @@ from searchport.pages.formats.pdf.page import Page
 from searchport.pages.formats.pdf.paragraphs import join_broken_paragraphs, split_at_gaps
 from searchport.pages.formats.pdf.reflow import reflow_misread
 from searchport.pages.formats.pdf.scripts import mark_scripts
-from searchport.pages.formats.pdf.tables import mend_tables
+from searchport.pages.formats.pdf.tables import find_sparse_tables, mend_tables
 
 # A turned page may keep its running head and number upright.
 _TURNED_SHARE = 0.8
@@ -45,6 +45,8 @@ def _analyse(body: bytes, pages: list[Page], turns: dict[int, int]) -> dict[int,
     annotated = any(page.annotated for page in pages)
     parser = liteparse.LiteParse(
         ocr_enabled=False,
+        # They would serve only OCR, and counting the cores for the default is slow.
+        num_workers=1,
         target_pages=",".join(str(page.number) for page in pages),
         page_orientation_corrections=list(turns.items()),
         # Only the blocks are used, and this is the cheapest output that comes with them.
@@ -66,6 +68,8 @@ def _analyse(body: bytes, pages: list[Page], turns: dict[int, int]) -> dict[int,
 
 def _turn(analysed: liteparse.ParsedPage) -> int:
     """The angle of a page that is set sideways or upside down, whose lines liteparse would scramble, or else 0."""
+    if not any(item.rotation for item in analysed.text_items):
+        return 0
     lengths: Counter[int] = Counter()
     for item in analysed.text_items:
         lengths[round(item.rotation) % 360] += len(item.text)
@@ -78,6 +82,7 @@ def _mended_blocks(analysed: liteparse.ParsedPage, plain_text: str, runs: list[R
     blocks = mend_tables(blocks, runs)
     blocks = separate_columns(blocks, runs)
     blocks = split_at_gaps(blocks, runs)
+    blocks = find_sparse_tables(blocks, runs)
     demote_sentences(blocks, runs)
     mark_running_head(blocks, runs)
     blocks = join_broken_paragraphs(blocks)

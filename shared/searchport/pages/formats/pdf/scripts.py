@@ -5,6 +5,7 @@ is slow, so only the runs that have a digit and are too tall for their font are 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import c_double
@@ -18,14 +19,20 @@ from searchport.pages.formats.pdf.blocks import Block
 from searchport.pages.formats.pdf.geometry import Run, runs_in
 
 _JOINED_DIGIT = re.compile(r"[\w)][-+]?\d|\d[^\W\d]|[^\W\d][.,]\d")
-# How much taller than a plain run of its font a run with a script is, at least.
-_TALLER = 1.07
+# How much taller than a plain run of its font a run with a script is.
+_TALLER = 1.045
+_TALLEST = 1.8
+_FEW_RUNS = 5
+# The height of a plain run as a share of its font's size, for most fonts.
+_PLAIN_HEIGHT = 1.2
 # A script's distance from the baseline, and its greatest height, as shares of the height of the line's type.
 _LEAST_SHIFT = 0.08
 _GREATEST_SHIFT = 0.7
 _GREATEST_HEIGHT = 0.93
 # The characters that PDFium's text and liteparse's have in common. Tags are matched only to be passed over.
 _COMPARED = re.compile(r"</?su[pb]>|(?P<character>[^\W_]|[-+−–—=()])")
+# liteparse writes some formulas as TeX.
+_TEX_SCRIPT = re.compile(r"[_^]\{")
 _AS_HYPHENS = str.maketrans("−–—", "---")
 
 
@@ -47,7 +54,9 @@ class _Script(NamedTuple):
 def mark_scripts(blocks: list[Block], runs: list[Run], pdf: pypdfium2.PdfDocument, number: int) -> None:
     """Puts `<sup>` and `<sub>` around the scripts of page `number` that lack them."""
     suspects = _tall_runs(runs)
-    placed = [(block, run) for block in blocks if block.kind != "code" for run in runs_in(block.box, suspects)]
+    if not suspects:
+        return
+    placed = [(block, run) for block in blocks if _may_lack_marks(block) for run in runs_in(block.box, suspects)]
     if not placed:
         return
     with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as characters:
@@ -60,14 +69,26 @@ def mark_scripts(blocks: list[Block], runs: list[Run], pdf: pypdfium2.PdfDocumen
                 _mark(block, run, runs, scripts)
 
 
+def _may_lack_marks(block: Block) -> bool:
+    return block.kind != "code" and not _TEX_SCRIPT.search(block.text)
+
+
 def _tall_runs(runs: list[Run]) -> list[Run]:
-    # A page may have no plain run of some font, but no font's own height is much above its size.
-    usual: dict[tuple[str, float], float] = {}
+    by_font: dict[tuple[str, float], list[Run]] = defaultdict(list)
     for run in runs:
-        font = (run.font, run.size)
-        usual[font] = min(run.box.height, usual.get(font, 1.2 * run.size))
-    tall = (run for run in runs if run.box.height > _TALLER * usual[run.font, run.size])
-    return [run for run in tall if _JOINED_DIGIT.search(run.text)]
+        by_font[run.font, run.size].append(run)
+    tall = []
+    for (_, size), alike in by_font.items():
+        heights = sorted(run.box.height for run in alike)
+        # Most runs are plain, but a font with only a few may have none that is.
+        plain = heights[len(heights) // 4] if len(heights) > _FEW_RUNS else min(heights[0], _PLAIN_HEIGHT * size)
+        taller = [run for run in alike if _TALLER * plain < run.box.height < _TALLEST * plain]
+        if size <= 1:
+            # Some files state one size for all their type. A height that runs of mere words have is larger type.
+            larger = {round(run.box.height, 1) for run in taller if run.text.replace(" ", "").isalpha()}
+            taller = [run for run in taller if round(run.box.height, 1) not in larger]
+        tall += [run for run in taller if _JOINED_DIGIT.search(run.text)]
+    return tall
 
 
 def _skeleton(text: str) -> _Skeleton:

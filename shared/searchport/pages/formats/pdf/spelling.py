@@ -21,7 +21,8 @@ _LONGEST_ADDRESS = 200
 _UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
 _UNSPACED_BREAK = re.compile(f"({_UNSPACED})\n(?=({_UNSPACED}))")
 _UNSPACED_GAP = re.compile(f"({_UNSPACED}) (?=({_UNSPACED}))")
-_LONE_HYPHEN = re.compile(r"(?<![-\n])-(?!-)")
+# Between spaces, a hyphen already reads as a dash.
+_TIGHT_HYPHEN = re.compile(r"-(?:(?<=[^\s-]-)(?!-)|(?<= -)(?=[^\s-]))")
 
 
 class Speller:
@@ -98,7 +99,7 @@ def _with_em_dashes(markdown: str, plain_text: str) -> str:
     dashes = set(map(_neighbours, re.finditer("—", plain_text)))
     dashes -= set(map(_neighbours, re.finditer("[-–−]", plain_text)))
     dashes.discard(("", ""))
-    return _LONE_HYPHEN.sub(lambda hyphen: "—" if _neighbours(hyphen) in dashes else "-", markdown)
+    return _TIGHT_HYPHEN.sub(lambda hyphen: "—" if _neighbours(hyphen) in dashes else "-", markdown)
 
 
 def _neighbours(dash: re.Match[str]) -> tuple[str, str]:

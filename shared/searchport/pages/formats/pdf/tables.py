@@ -1,4 +1,4 @@
-"""Mending tables of figures that have empty cells.
+"""Mending tables that have empty cells.
 
 liteparse takes a row with empty cells for the second line of the row above, which puts figures under the wrong name.
 Or it starts a new table there, without the empty columns.
@@ -12,9 +12,12 @@ from itertools import pairwise
 from searchport.pages.formats.pdf.blocks import Block, block_text, letters
 from searchport.pages.formats.pdf.geometry import Line, Run, column_edges, lines_of, runs_in
 
-_FIGURE = re.compile(r"\W{0,3}\d[\d.,' ]*\W{0,2}(?: ?[A-Z]{2,3})?")
+# A number, or what a comparison has in its place.
+_FIGURE = re.compile(r"\W{0,3}\d[\d.,' ]*\W{0,2}(?: ?[A-Z]{2,3})?|Yes|No|N/A|[Xx✓✔✗✘]")
 # Tables that are closer than this, in points, may be pieces of one.
 _PIECE_GAP = 15
+_TALLEST_HEADER = 24
+_LEAST_SPARSE_COLUMNS = 3
 
 
 def mend_tables(blocks: list[Block], runs: list[Run]) -> list[Block]:
@@ -30,6 +33,39 @@ def mend_tables(blocks: list[Block], runs: list[Run]) -> list[Block]:
         rebuilt = _rebuilt(group, runs) if group[0].kind == "table" else None
         result.extend([rebuilt] if rebuilt else group)
     return result
+
+
+def find_sparse_tables(blocks: list[Block], runs: list[Run]) -> list[Block]:
+    """The blocks, with a table for each header and paragraph that are one with no rules and many empty cells."""
+    result: list[Block] = []
+    for block in blocks:
+        table = _sparse_table(result[-1], block, runs) if result else None
+        if table:
+            result[-1] = table
+        else:
+            result.append(block)
+    return result
+
+
+def _sparse_table(header: Block, body: Block, runs: list[Run]) -> Block | None:
+    if header.kind not in ("paragraph", "heading") or body.kind != "paragraph" or not header.box or not body.box:
+        return None
+    if header.box.height > _TALLEST_HEADER or not 0 <= body.box.top - header.box.bottom < _PIECE_GAP:
+        return None
+    names = runs_in(header.box, runs)
+    if len(names) < _LEAST_SPARSE_COLUMNS or len(lines_of(names)) > 1:
+        return None
+    own = names + runs_in(body.box, runs)
+    edges = column_edges(own)
+    rows = [_cells(line, edges) for line in lines_of(own)]
+    if len(edges) != len(names) or len(rows) < 3 or not all(row[0] for row in rows):
+        return None
+    table = Block("table", rows=rows, box=header.box.joined(body.box))
+    return table if _has_same_text(table, [header, body]) else None
+
+
+def _has_same_text(table: Block, originals: list[Block]) -> bool:
+    return sorted(letters(block_text(table))) == sorted(letters(" ".join(map(block_text, originals))))
 
 
 def _is_next_piece(above: Block, below: Block) -> bool:
@@ -54,8 +90,7 @@ def _rebuilt(pieces: list[Block], runs: list[Run]) -> Block | None:
     if not (_has_merged_records(lines, old_rows) or _has_lost_columns(pieces, lines)):
         return None
     table = Block("table", rows=_rows(lines), box=box)
-    same_text = sorted(letters(block_text(table))) == sorted(letters(" ".join(map(block_text, pieces))))
-    return table if same_text else None
+    return table if _has_same_text(table, pieces) else None
 
 
 def _cells(line: Line, edges: list[float]) -> list[str]:
