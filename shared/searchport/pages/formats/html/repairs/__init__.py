@@ -12,6 +12,7 @@ from searchport.pages.formats.html.repairs import (
     code,
     components,
     footnotes,
+    glyphs,
     hidden,
     icons,
     maths,
@@ -35,6 +36,8 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     maths.write_mathml,
     maths.write_tex_attributes,
     maths.write_formula_images,
+    maths.write_formula_drawings,
+    glyphs.write_stacked_glyphs,
     icons.write_checkboxes,
     icons.write_task_states,
     icons.write_emoji_images,
@@ -45,6 +48,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     icons.show_icon_labels,
     prices.prefer_spoken_price,
     prices.show_price_labels,
+    prices.show_variants,
     prose.show_consent_buttons,
     code.show_copy_fields,
     prose.remove_non_text,
@@ -61,6 +65,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     components.read_components,
     tabs.label_linked_panels,
     tabs.label_panels_in_order,
+    tabs.label_switched_panels,
     tabs.label_titled_panels,
     hidden.open_collapsed_panels,
     hidden.settle_hidden_text,
@@ -69,6 +74,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     # Note marks come before prices and spacing, which would take them for cents or for a field of their own.
     maths.mark_styled_indices,
     maths.write_fractions,
+    maths.end_subscripts,
     footnotes.bracket_note_marks,
     footnotes.bracket_note_buttons,
     footnotes.keep_notes,
@@ -83,6 +89,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     prose.keep_written_line_breaks,
     prose.link_card_headings,
     prose.separate_fields,
+    prose.separate_labels,
 )
 
 

@@ -39,12 +39,17 @@ _LINES = (
     ":is(code.grid, code[style*=grid i]) > span"
 )
 _GUTTERS = ".linenos, .gutter, .line-numbers-wrapper, .cm-gutters, .ace_gutter"
-_EDITORS = ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer"
+_EDITORS = (
+    ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer, .ql-code-block-container, "
+    ".dp-highlighter > ol, ol:has(> li > .de1)"
+)
 _CONTROLS = "button, [role=button], [role=toolbar], .copy-button, .copybtn"
 
 
 def join_numbered_tables(body: Element) -> None:
     """A table with line numbers in its first column: either one row in all, or a row for each line."""
+    for title in body.select("tr:first-child:has(+ tr:last-child pre) > th[colspan]:only-child"):
+        _lift_title(title)
     for table in body.select("table:not(:has(th, table))"):
         rows = [child_elements(row) for row in rows_of(table)]
         if not rows or not all(map(_is_numbered_row, rows)) or not _is_code_table(table, rows):
@@ -57,6 +62,15 @@ def join_numbered_tables(body: Element) -> None:
             cell.tag = "div"
             _trim_markup_indent(cell)
         table.replace_with(Element("pre", {"class": table.attr("class") or ""}, code_cells))
+
+
+def _lift_title(title: Element) -> None:
+    """A listing's file name, in a row of its own above the numbers and the code."""
+    row, table = title.closest("tr"), title.closest("table")
+    if row is not None and table is not None:
+        title.tag = "p"
+        table.insert_before(title)
+        row.extract()
 
 
 def _is_numbered_row(cells: list[Element]) -> bool:
@@ -88,7 +102,7 @@ def _counted(count: int) -> list[str]:
 def _trim_markup_indent(container: Element) -> None:
     """Outside a <pre>, the white space between one line's element and the next is only the markup's layout."""
     for holder in (container, *container.select("div:has(> div)")):
-        if holder.select_one(":scope > :is(div, pre)"):
+        if holder.select_one(":scope > :is(div, pre, li)"):
             for node in holder.children:
                 if isinstance(node, Text) and not node.data.strip(" \t\n"):
                     node.extract()
@@ -154,9 +168,14 @@ def _is_listing(element: Element) -> bool:
     parent = parent_element(element)
     stands_alone = node_before(element) is None and node_after(element) is None
     is_own_block = stands_alone and parent is not None and parent.tag in ("div", "figure", "blockquote")
-    has_breaks = stands_alone and element.select_one("br, div") is not None
+    is_between_blocks = _ends_line(node_before(element)) and _ends_line(node_after(element))
+    has_breaks = is_between_blocks and element.select_one("br, div") is not None
     is_highlighted = "hljs" in classes or ("language-" in classes and element.closest("p, li") is None)
     return keeps_lines or is_own_block or has_breaks or is_highlighted or style.get("display") == "block"
+
+
+def _ends_line(neighbour: Element | Text | None) -> bool:
+    return neighbour is None or (isinstance(neighbour, Element) and neighbour.tag in BLOCK_TAGS)
 
 
 def _drop_newlines_beside_breaks(element: Element) -> None:
@@ -191,13 +210,15 @@ def _follows_code(token: Element) -> bool:
 
 
 def _counting_first_tokens(listing: Element) -> list[Element]:
-    """Numbers with no telling name still count up by one, and have the code glued to them."""
+    """Numbers with no telling name still count up by one, and have the code glued to them or a gap of their own."""
     if not listing.text.lstrip()[:1].isdecimal():
         return []
-    tokens = [span for span in listing.iter_elements("span") if _NUMBER.fullmatch(span.text) and _starts_line(span)]
+    numbers = (token for token in listing.iter_elements(("span", "a")) if _NUMBER.fullmatch(token.text))
+    tokens = list(filter(_starts_line, numbers))
     counts_up = all(int(second.text) == int(first.text) + 1 for first, second in pairwise(tokens))
     is_glued = any(token.next_sibling is not None and _STARTS_CODE.match(token.next_sibling.text) for token in tokens)
-    return tokens if len(tokens) > 1 and counts_up and is_glued else []
+    is_spaced = all(name_words(token.attr("style") or "") & {"padding", "margin", "width"} for token in tokens)
+    return tokens if len(tokens) > 1 and counts_up and (is_glued or is_spaced) else []
 
 
 def _starts_line(token: Element) -> bool:
@@ -227,10 +248,14 @@ def break_lines(body: Element) -> None:
 
 
 def _unbroken_lines(listing: Element) -> list[Element]:
-    """A listing with no newline, made of nothing but spans that each call themselves a line or a row."""
+    """A listing of nothing but spans: paragraphs that each have an id, or lines by name with no newline between."""
     holder = listing.select_one(":scope > code") or listing
     spans = child_elements(holder)
-    if len(spans) < 2 or len(spans) < len(holder) or "\n" in holder.text:
+    if len(spans) < 2 or len(spans) < len(holder):
+        return []
+    if all(span.matches("span[id][class]") for span in spans):
+        return spans
+    if "\n" in holder.text:
         return []
     return spans if all(name_words(span.attr("class") or "") & {"line", "row"} for span in spans) else []
 
@@ -247,7 +272,7 @@ def drop_listing_twins(body: Element) -> None:
 
 
 def _is_twin(element: Element, listing: Element) -> bool:
-    if element.tag == "textarea" or element.select_one(":scope > textarea"):
+    if element.tag == "textarea" or element.select_one(":scope > textarea, :scope > pre > textarea"):
         return element.text.split() == listing.text.split()
     if not _ONLY_NUMBERS.fullmatch(element.text) or element.select_one("pre"):
         return False

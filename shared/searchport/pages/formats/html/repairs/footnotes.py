@@ -22,7 +22,9 @@ _SIDENOTES = "span:is(.sidenote, .marginnote, .footnote, .side-note, .inline-foo
 def bracket_note_marks(body: Element) -> None:
     """`480<a href="#note-1">1</a>` becomes `480[1]`, and the note that it points to is kept."""
     for back_link in body.select(_BACK_LINKS):
-        if back_link.closest(HEADINGS) is None and size(back_link) < 30:  # a heading may link back to the contents
+        if _is_note_label(back_link):
+            back_link.attrs["href"] = ""
+        elif back_link.closest(HEADINGS) is None and size(back_link) < 30:  # a heading may link back to the contents
             back_link.extract()
     targets = []
     for link in body.select("a[href*='#']:not(pre *), a[role=doc-noteref]"):
@@ -31,7 +33,9 @@ def bracket_note_marks(body: Element) -> None:
         if text and not text.strip(_BACK_ARROWS):
             link.extract()
         elif (mark := _MARK.fullmatch(text)) and _is_note_mark(link, target):
-            link.text = f"[{mark[1]}]"
+            before = link.previous_sibling
+            has_brackets = isinstance(before, Text) and before.data.endswith("[")
+            link.text = mark[1] if has_brackets else f"[{mark[1]}]"
             link.attrs["href"] = ""
             targets.append(target)
     if targets:
@@ -43,6 +47,13 @@ def bracket_note_marks(body: Element) -> None:
                 # An item has its number only while it stays in its list.
                 kept = note.closest("ol") if note.matches("ol > li") else None
                 (kept or note).attrs[KEEP] = ""
+
+
+def _is_note_label(back_link: Element) -> bool:
+    """Outside a numbered list, the link back to the text may be all that says which note this is."""
+    return back_link.matches(".label > a, :first-child:not(li *, .backrefs *)") and bool(
+        _MARK.fullmatch(back_link.text)
+    )
 
 
 def bracket_note_buttons(body: Element) -> None:

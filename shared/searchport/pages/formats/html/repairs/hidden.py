@@ -70,7 +70,7 @@ def open_collapsed_panels(body: Element) -> None:
             continue
         if label.text.rstrip().endswith(("?", "？", "؟")):
             answers.append(element)
-        elif label.matches(HEADINGS):
+        elif label.matches(HEADINGS) or (label.select_one("b, strong") and element.text.rstrip().endswith(".")):
             under_headings[f"{label.tag} {element.attr('class')}"].append(element)
 
     # Several hidden answers to questions are an accordion. A single one may be anything.
@@ -117,6 +117,8 @@ def _is_panel(element: Element) -> bool:
 def _label_before(element: Element) -> Element | None:
     """The short line above a block, which may be what opens it. In a form, it is a field's prompt."""
     label = node_before(element)
+    if label is None and element.matches("div > div:only-child"):  # a wrapper that animates the opening
+        label = node_before(nearest_ancestors(element, 1)[0])
     if not isinstance(label, Element) or element.tag not in ("div", "section", "p", "ul", "ol", "pre", "tr", "span"):
         return None
     if element.tag == "span" and node_after(element) is not None:  # in the middle of a line, it is no panel

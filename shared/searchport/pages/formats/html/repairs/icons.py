@@ -21,8 +21,10 @@ _ICONS = f"svg, img, i, [role=img], [aria-label], [title], span[class]:empty, di
 _TICK_OR_CROSS = named("check tick cross times close -x minus", "class")
 _IN_CONTROL = "a *, button *, label *, summary *, [role=button] *"
 _LIGATURE_FONTS = "[class*=material-icons], [class*=material-symbols]"
-_NAMING_ATTRIBUTES = ("class", "href", "xlink:href", "data-icon", "data-lucide", "data-testid", "name", "src")
-_NO_WORDS = word_set("cross xmark times close no not cancel unavailable excluded false minus dash")
+_NAMING_ATTRIBUTES = word_set(
+    "class href xlink:href name src data-icon data-lucide data-testid data-included data-available data-supported"
+)
+_NO_WORDS = word_set("cross xmark times close no not cancel unavailable excluded false minus dash ban")
 _YES_WORDS = word_set("check checkmark tick yes done available included supported true")
 _COLOUR_WORDS = {
     "green": word_set("green emerald success"),
@@ -36,10 +38,13 @@ _TASK_ITEMS = (
     "[data-checked], [aria-checked], [data-list$=checked], [data-task], .task-list-item, .checklist-item, .todo-item, "
     ".inline-task-list > *, :has(> .task:is(.done, .completed, .checked)) > .task"
 )
-_DRAWN_BOXES = "li > :is(span, div):is([role=checkbox], .checkbox-on, .checkbox-off):empty"
+_DRAWN_BOXES = (
+    "li > :is(span, div):is([role=checkbox], .checkbox-on, .checkbox-off):empty, "
+    "i:is(.fa-square-o, .fa-check-square-o):is(.checklist li *)"
+)
 _DONE = (
     "[checked], [data-checked=true], [aria-checked=true], [data-list=checked], [data-task=x i], "
-    ".checked, .done, .completed, .is-checked, .checkbox-on"
+    ".checked, .done, .completed, .is-checked, .checkbox-on, .fa-check-square-o"
 )
 _TASK_LISTS = "[class*=task i], [class*=todo i], [class*=checklist i], [data-type*=task i]"
 _LONGEST_LABEL = 80
@@ -149,7 +154,8 @@ def _write_signs(groups: Iterable[list[tuple[Element, str]]]) -> None:
 
 def show_icon_labels(body: Element) -> None:
     """Outside a link or a button, the screen-reader text beside an icon is a value: "Failed", "Not included"."""
-    for label in body.select(f":is(svg, i) + span:is({SCREEN_READER_ONLY}):not({_IN_CONTROL})"):
+    beside_icon = ":is(svg, i) + *, li > :has(+ svg, + i)"
+    for label in body.select(f"span:is({SCREEN_READER_ONLY}):is({beside_icon}):not({_IN_CONTROL})"):
         if len(label.text) <= _LONGEST_LABEL:
             label.replace_with(Text(f" {label.text} "))
 
@@ -184,4 +190,6 @@ def _drawn_sign(holder: Element) -> str:
     words = name_words(re.sub(r"no-(?:wrap|repeat|underline|margin|border|lazy|print|shrink)|flags?[-/]no", "", names))
     if words & _NO_WORDS or _X_ICON.search(names):
         return _CROSS
+    if "infinity" in words:
+        return "∞"
     return _TICK if words & _YES_WORDS else ""

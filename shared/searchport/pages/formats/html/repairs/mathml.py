@@ -99,4 +99,5 @@ def _sequence(element: Element, parts: list[str]) -> str:
             pieces.append(" ")  # or a square followed by 3 would read as a power of 23
         pieces.append(part)
     tex = "".join(pieces)
-    return rf"\sqrt{{{tex}}}" if tag == "msqrt" else tex
+    is_root = tag == "msqrt" or element.attr("notation") == "radical"
+    return rf"\sqrt{{{tex}}}" if is_root else tex

@@ -7,7 +7,7 @@ from turbohtml import Element, Text
 
 from searchport.pages.formats.html.repairs.mathml import to_tex
 from searchport.pages.formats.html.repairs.styles import declared
-from searchport.pages.formats.html.tree import names_of, nearest_ancestors, node_before, with_text
+from searchport.pages.formats.html.tree import integer, names_of, nearest_ancestors, node_before, with_text
 
 # Typesetters wrap a formula's source together with the glyphs or the picture that show it.
 _TYPESET = (
@@ -29,6 +29,9 @@ _TEX_COMMAND = re.compile(
 _DELIMITED = re.compile(r"\$\$?(.+?)\$?\$|\\[(\[](.+)\\[)\]]|\{\\(?:display|text)style (.+)\}")
 _LONGEST_ALT = 2000
 _LONGEST_INDEX = 6
+_RAISED = ".sup, .superscript, .align-super"
+_LOWERED = ".sub, .subscript, .align-sub"
+_SMALLEST_SHIFT = 3
 
 
 def write_tex_scripts(body: Element) -> None:
@@ -59,8 +62,9 @@ def write_mathml(body: Element) -> None:
 
 def write_tex_attributes(body: Element) -> None:
     """Editors keep the source in an attribute, and typeset it only in the browser."""
-    for element in body.select(", ".join(f"[{name}]" for name in _TEX_ATTRIBUTES)):
-        source = next(filter(None, map(element.attr, _TEX_ATTRIBUTES)), "")
+    holders = ", ".join(f"[{name}]" for name in _TEX_ATTRIBUTES)
+    for element in body.select(f"{holders}, span.ql-formula[data-value]"):
+        source = next(filter(None, map(element.attr, (*_TEX_ATTRIBUTES, "data-value"))), "")
         is_flag = source in ("", "true", "false", "inline", "block", "display")
         if not is_flag and element.select_one("p, math") is None:
             element.clear()
@@ -73,6 +77,14 @@ def write_formula_images(body: Element) -> None:
         source = (image.attr("alt") or "").removeprefix("LaTeX:").strip() or _tex_in_address(image.attr("src") or "")
         if source and len(source) <= _LONGEST_ALT and _is_formula_image(image, source):
             image.replace_with(_formula(source, display=False))
+
+
+def write_formula_drawings(body: Element) -> None:
+    """A drawn formula has its TeX as the drawing's title, or as what an <object> shows when it fails to load."""
+    for drawing in body.select("object[data$='.svg'], svg:is([class*=math i], [style*=vertical-align]):has(> title)"):
+        source = (drawing.select_one("title") or drawing).text.strip()
+        if 0 < len(source) <= _LONGEST_ALT and (_TEX_COMMAND.search(source) or "^" in source or "=" in source):
+            drawing.replace_with(_formula(source, display=False))
 
 
 def _tex_in_address(address: str) -> str:
@@ -95,12 +107,31 @@ def _is_formula_image(image: Element, alt: str) -> bool:
 
 def mark_styled_indices(body: Element) -> None:
     """Word processors raise and lower text with a style in place of <sup> and <sub>."""
-    for index in body.select("span:is([style*=vertical-align i], .sup, .sub, .superscript, .subscript)"):
-        position = declared(index).get("vertical-align") or index.attr("class") or ""
+    for index in body.select(f"span:is([style*=vertical-align i], [style*=relative i], {_RAISED}, {_LOWERED})"):
         base = index.previous_sibling
         touches_base = base is not None and base.text[-1:].strip()
-        if touches_base and position.startswith(("sup", "sub")) and 0 < len(index.text.strip()) <= _LONGEST_INDEX:
-            index.tag = position[:3]
+        if touches_base and 0 < len(index.text.strip()) <= _LONGEST_INDEX:
+            index.tag = _index_tag(index)
+
+
+def _index_tag(span: Element) -> str:
+    style = declared(span)
+    alignment = style.get("vertical-align", "")
+    # A shift of a pixel or two only lines a badge up with its text.
+    shift = integer(style.get("top"), 0) if style.get("position") == "relative" else 0
+    if alignment == "super" or shift <= -_SMALLEST_SHIFT or span.matches(_RAISED):
+        return "sup"
+    if alignment == "sub" or shift >= _SMALLEST_SHIFT or span.matches(_LOWERED):
+        return "sub"
+    return "span"
+
+
+def end_subscripts(body: Element) -> None:
+    """The logarithm of 8 to base 2 must not read as `log_28`."""
+    for index in body.select("sub:not(pre *, code *)"):
+        after = index.next_sibling
+        if isinstance(after, Text) and after.data[:1].isdigit():
+            index.insert_after(Text(" "))
 
 
 def write_fractions(body: Element) -> None:

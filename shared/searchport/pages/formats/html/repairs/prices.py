@@ -10,11 +10,13 @@ from searchport.pages.formats.html.tree import (
     LITTLE_TEXT,
     SCREEN_READER_ONLY,
     link_size,
+    named,
     names_of,
     nearest_ancestors,
     node_after,
     node_before,
     size,
+    with_text,
 )
 
 _CURRENCY = (
@@ -35,6 +37,10 @@ _OLD_PRICE_NAME = re.compile(
     r"|price[-_]*(?:old|was|original|previous|before|compare(?:[-_]?at)?)(?![a-z]))",
     re.IGNORECASE,
 )
+# Such a price is the old one only beside a lower one, and the usual price must also be beside one named as reduced.
+_ADVISED_PRICES = named("rrp msrp compare-at compare_at list-price price-list listprice", "class")
+_USUAL_PRICES = named("regular-price price-regular price--regular price-standard", "class")
+_REDUCED_PRICES = named("sale current special discount", "class")
 _OLD_PRICE_LABEL = re.compile(r"(?:was|now|(?:original|previous|old|list|current) price):?", re.IGNORECASE)
 _STRUCK = (
     "[style*=line-through i], .line-through, .text-decoration-line-through, span.strike, .struck, "
@@ -46,6 +52,9 @@ _BUY_CONTROLS = (
     "a[class*=add-to-cart], a[class*=add_to_cart], input[value^='add to' i]"
 )
 _BUY_WORDS = re.compile(r"add to (?:cart|basket|bag)|buy now|(?:in|out of) stock|sold out|pre-?order", re.IGNORECASE)
+_VARIANT_NAME = re.compile(r"size|colou?r|varia(?:nt|tion)|attribute|options?\[", re.IGNORECASE)
+_SETTING_NAME = re.compile(r"sort|order|filter|page|font|text|theme|scheme|currency|country|min|max", re.IGNORECASE)
+_MOST_VARIANTS = 30
 _SHORT_PRICE = 40
 _MOST_NEIGHBOURS = 30
 _LARGEST_BUY_BOX = 5 * LITTLE_TEXT
@@ -59,10 +68,20 @@ def prefer_spoken_price(body: Element) -> None:
         if len(text) > _SHORT_PRICE or not _PRICE.search(text):
             continue
         for drawn in (node_after(spoken), node_before(spoken)):
-            if isinstance(drawn, Element) and drawn.attr("aria-hidden") == "true" and size(drawn) <= _SHORT_PRICE:
+            if isinstance(drawn, Element) and _is_drawing_of(drawn, text):
                 drawn.extract()
                 spoken.replace_with(Text(f" {text} " if text[0].isalpha() else text))
                 break
+
+
+def _is_drawing_of(drawn: Element, spoken: str) -> bool:
+    """In a sale the neighbour may be the other price. One that is marked as old or new says more than its twin."""
+    if drawn.attr("aria-hidden") != "true" or size(drawn) > _SHORT_PRICE or drawn.tag in ("del", "s", "ins"):
+        return False
+    drawn_digits, spoken_digits = (re.sub(r"[^1-9]", "", text) for text in (drawn.text, spoken))
+    if len(_PRICE.findall(spoken)) > 1:  # a range, of which the neighbour may be only one end
+        return drawn_digits == spoken_digits
+    return drawn_digits in spoken_digits
 
 
 def show_price_labels(body: Element) -> None:
@@ -70,6 +89,26 @@ def show_price_labels(body: Element) -> None:
     for label in body.select(f"[class*=price i] > span:is({SCREEN_READER_ONLY})"):
         if _OLD_PRICE_LABEL.fullmatch(label.text.strip()):
             label.replace_with(Text(f" {label.text} "))
+
+
+def show_variants(body: Element) -> None:
+    """A drop-down of sizes or prices says what is on offer. Others only sort, count or lead to another page."""
+    for menu in body.select("select:not(nav *, header *, footer *)"):
+        options = menu.select("option:not([value=''])")
+        if not 1 < len(options) <= _MOST_VARIANTS:
+            continue
+        labels = "; ".join(option.text.strip() for option in options)
+        name = f"{menu.attr('name')} {names_of(menu)}"
+        if (_VARIANT_NAME.search(name) or _PRICE.search(labels)) and not _SETTING_NAME.search(name):
+            _keep_label(menu)
+            menu.replace_with(with_text("span", f" (options: {labels}) ", {KEEP: ""}))
+
+
+def _keep_label(menu: Element) -> None:
+    """The form around it is later dropped as clutter."""
+    for label in map(node_before, (menu, *nearest_ancestors(menu, 1))):
+        if isinstance(label, Element) and label.tag == "label":
+            label.attrs[KEEP] = ""
 
 
 def join_cents(body: Element) -> None:
@@ -137,6 +176,9 @@ def strike_old_prices(body: Element) -> None:
     for element in body.select(":is(.was, .old, .before):is([class*=price i] > *)"):
         if _is_one_of_two_prices(element):
             _strike(element)
+    for element in body.select(f":is(span, div, p):is({_ADVISED_PRICES}, {_USUAL_PRICES})"):
+        if _is_undercut(element):
+            _strike(element)
     body.strip_tags(":is(del, s, strike) :is(del, s, strike)")
 
 
@@ -150,6 +192,26 @@ def _is_one_of_two_prices(element: Element) -> bool:
         if len(_PRICE.findall(box.text[:_LARGEST_BUY_BOX])) > 1:
             return True
     return False
+
+
+def _is_undercut(element: Element) -> bool:
+    """Whether the element is a price with no label, in a small box with one other price that is lower."""
+    if size(element) > _SHORT_PRICE or not _ONLY_A_PRICE.fullmatch(element.text):
+        return False
+    for box in nearest_ancestors(element, 2):
+        if len(box) >= _MOST_NEIGHBOURS or size(box) > _SHORT_PRICE:
+            return False
+        prices = [text for text in box.stripped_strings if _ONLY_A_PRICE.fullmatch(text)]
+        if len(prices) == 2:
+            is_reduction = element.matches(_ADVISED_PRICES) or box.select_one(_REDUCED_PRICES) is not None
+            return is_reduction and _units(element.text) > min(map(_units, prices))
+    return False
+
+
+def _units(price: str) -> int:
+    """The amount without its cents, however its thousands are grouped."""
+    whole = re.sub(r"[.,]\d\d?(?!\d)", "", price)
+    return int(re.sub(r"\D", "", whole) or 0)
 
 
 def _strike(element: Element) -> None:

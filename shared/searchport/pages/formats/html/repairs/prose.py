@@ -41,6 +41,8 @@ def remove_non_text(body: Element) -> None:
     for unseen in body.select(f":is({SCREEN_READER_ONLY}):not(h1, :has(h1))"):
         if unseen.select_one("p"):
             unseen.attrs["hidden"] = CONCEALED
+        elif unseen.text in ("/", "⁄"):  # the bar of a stacked fraction
+            unseen.unwrap()
         else:
             unseen.extract()
 
@@ -102,6 +104,20 @@ def separate_fields(body: Element) -> None:
             right.insert_after(Text(" "))
 
 
+def separate_labels(body: Element) -> None:
+    """A bold label before its number, and the small print after a heading's words."""
+    for label in body.select(":is(div, li)[class] > :is(b, strong):first-child"):
+        value = label.next_sibling
+        is_label = node_before(label) is None and label.text.istitle() and label.text[-3:].islower()
+        if is_label and isinstance(value, Text) and value.data[:1].isdigit():
+            label.insert_after(Text(" "))
+    for remark in body.select(f":is({HEADINGS}) > small"):
+        words = remark.previous_sibling
+        # Small capitals continue a word.
+        if words is not None and len(words.text) > 2 and not remark.text.isupper() and _touch(words.text, remark.text):
+            remark.insert_before(Text(" "))
+
+
 def _touch(left: str, right: str) -> bool:
     return bool(_FIELD_END.match(left[-1:]) and _FIELD_START.match(right[:1]))
 
@@ -132,17 +148,25 @@ def _are_fields(left: Element | Text, right: Element) -> bool:
         return True
     if left.tag == right.tag == "a":
         return left.attr("href") != right.attr("href")
-    if _is_row_of_words(parent) and min(len(left_text), len(right_text)) > 2:
+    are_words = min(len(left_text), len(right_text)) > 2
+    if are_words and _is_row_of_words(parent, is_bare=_is_bare(left) and _is_bare(right)):
         return True
     return _look_like_fields(left, right, in_prose=parent.matches(f"p, {HEADINGS}"))
 
 
-def _is_row_of_words(element: Element) -> bool:
-    """A box with a class, a few short elements and no text of its own. A paragraph must be named like such a row."""
+def _is_bare(element: Element) -> bool:
+    """A span with no attributes formats nothing, so it is there for its parent to lay out."""
+    return element.tag == "span" and not element.attrs and element.select_one("*") is None
+
+
+def _is_row_of_words(element: Element, *, is_bare: bool) -> bool:
+    """A box of a few short elements, with no text of its own. Its class, or their lack of one, must bear that out."""
     if len(element) > _MOST_FIELDS or element.tag not in ("div", "li", "a", "p"):
         return False
     classes = element.attr("class") or ""
-    if not _ROW_NAME.search(classes) and (element.tag == "p" or not classes):
+    # A paragraph needs more evidence, since a word processor may split its words between spans.
+    is_row = bool(classes and is_bare) if element.tag == "p" else bool(classes or is_bare)
+    if not is_row and not _ROW_NAME.search(classes):
         return False
     has_own_text = any(isinstance(node, Text) and node.data.strip() for node in element)
     return not has_own_text and all(size(field) < LITTLE_TEXT // 4 for field in child_elements(element))

@@ -26,18 +26,18 @@ def place_streamed_parts(body: Element) -> None:
 
 
 def open_templates(body: Element) -> None:
-    """A shadow root is part of the page. Other templates are, too, when the page has nothing else."""
+    """A shadow root is part of the page, as is what a button opens. Any template is, when the page has nothing else."""
     if body.select_one("template") is None:
         return
     is_empty = text_size(body.to_text()) < LITTLE_TEXT
-    wanted = "template" if is_empty else "template[shadowrootmode]"
+    wanted = "template" if is_empty else "template:is([shadowrootmode], button + [x-if])"
     for _ in range(_MOST_TEMPLATE_LEVELS):
         templates = body.select(f"{wanted}:not(template *)")
         if not templates:
             break
         for template in templates:
             content = Element("div", None, [node for fragment in template.children for node in fragment.children])
-            if "shadowrootmode" not in template.attrs and size(content):
+            if is_empty and "shadowrootmode" not in template.attrs and size(content):
                 content.attrs[REVEALED] = ""
             template.replace_with(content)
         bound_depth(body)

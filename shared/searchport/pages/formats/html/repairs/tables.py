@@ -9,6 +9,7 @@ _ARIA_TABLES = ":is([role=table], [role=grid]):not(table)"
 _ARIA_CELLS = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
 _LAYOUT_SIGNS = "pre, h1, h2, h3, p + p + p"
 _LONGEST_DATA_CELL = 10 * LITTLE_TEXT
+_MOST_ROWS_IN_POST = 4
 
 
 def build_aria_tables(body: Element) -> None:
@@ -29,15 +30,28 @@ def build_aria_tables(body: Element) -> None:
 
 def unwrap_layout_tables(body: Element) -> None:
     """A pipe table would put an article, or a code listing, on one line."""
+    layouts = set()
+    others = []
     for table in body.select("table"):
         rows = {row: child_elements(row) for row in rows_of(table)}
-        if not _is_layout(table, list(rows.values())):
-            continue
-        for part in (table, *child_elements(table), *rows):
-            part.tag = "div"
-        for cells in rows.values():
-            for cell in cells:
-                cell.tag = "div"
+        build = (table.attr("class"), tuple(map(len, rows.values())))
+        if _is_layout(table, list(rows.values())):
+            layouts.add(build)
+            _unwrap(table, rows)
+        elif table.attr("class") and len(rows) <= _MOST_ROWS_IN_POST and table.matches(":has(a[href]):not(:has(th))"):
+            others.append((table, rows, build))
+    # A forum has a table for each post, and those of the short posts are built like those of the long ones.
+    for table, rows, build in others:
+        if build in layouts:
+            _unwrap(table, rows)
+
+
+def _unwrap(table: Element, rows: dict[Element, list[Element]]) -> None:
+    for part in (table, *child_elements(table), *rows):
+        part.tag = "div"
+    for cells in rows.values():
+        for cell in cells:
+            cell.tag = "div"
 
 
 def _is_layout(table: Element, rows: list[list[Element]]) -> bool:

@@ -56,6 +56,21 @@ def label_panels_in_order(body: Element) -> None:
                 _move_label(tab, panel)
 
 
+def label_switched_panels(body: Element) -> None:
+    """Nothing is called a tab: a row of buttons stands above as many like boxes, of which a script shows one."""
+    for bar in body.select("div:has(> button + button)"):
+        buttons = child_elements(bar)
+        if len(buttons) > _MOST_TABS or any(button.tag != "button" for button in buttons):
+            continue
+        panels = _following_elements(bar, len(buttons))
+        are_alike = len({(panel.tag, panel.attr("class")) for panel in panels}) == 1
+        closed = sum("hidden" in panel.attrs for panel in panels)
+        are_switched = closed == len(panels) - 1 or all("x-show" in panel.attrs for panel in panels)
+        if len(panels) == len(buttons) and are_alike and are_switched:
+            for button, panel in zip(buttons, panels, strict=True):
+                _move_label(button, panel)
+
+
 def label_titled_panels(body: Element) -> None:
     """The panel carries its own label in an attribute, from which a script builds the row of tabs."""
     titled = ", ".join(f"[{name}]" for name in _TITLES)

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from searchport.pages.formats.html.repairs.styles import declared
-from searchport.pages.formats.html.tree import CONCEALED, has_text, names_of
+from searchport.pages.formats.html.tree import CONCEALED, has_text, names_of, nearest_ancestors
 
 # Hidden on a phone, but shown on a wider screen.
 _SHOWN_WHEN_WIDE = re.compile(
@@ -16,10 +16,12 @@ _NARROW_ONLY = (
 )
 _MOST_TWINS = 50
 _SHORTEST_TWIN = 20
-_HIDING_HINT = re.compile(r"none|hidden|collapse|transparent|opacity|font|-\d{3}|clip|scale|background|rgba")
+_HIDING_HINT = re.compile(r"none|hidden|collapse|transparent|opacity|font|-\d{3}|clip|scale|background|rgba|#fff|white")
 _ZERO = re.compile(r"0*+\.?0*+(?:[a-z]{0,3}|%)")
 _TINY = re.compile(r"(?:0|0?\.\d+|1)(?:px|pt)|0?\.0\d*(?:r?em)?|0(?:[a-z]{0,3}|%)")
 _FAR_OFF = re.compile(r"-(?:\d{4,}|999)(?:\.\d+)?(?:px|pt)|-\d{3,}(?:r?em|vw|vh)")
+# Carousels move their slides by thousands of pixels too, so only the customary nines count.
+_MOVED_FAR = re.compile(r"translate[xy]?\(-9999")
 _OFFSETS = ("left", "top", "right", "text-indent", "margin-left", "margin-top")
 _COLOURS = {"white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff", "black": "#000", "#000000": "#000"}
 
@@ -60,6 +62,8 @@ def _is_closed(style: dict[str, str]) -> bool:
 def _is_out_of_view(style: dict[str, str]) -> bool:
     if any(_FAR_OFF.fullmatch(style.get(side, "")) for side in _OFFSETS):
         return True
+    if _MOVED_FAR.match(style.get("transform", "")):
+        return True
     if style.get("clip", "").startswith(("rect(0", "rect(1px")):
         return True
     return style.get("clip-path") in ("inset(50%)", "inset(100%)", "circle(0)")
@@ -92,7 +96,17 @@ def _is_see_through(element: Element, style: dict[str, str]) -> bool:
         return False
     if colour in ("transparent", "rgba(0,0,0,0)"):
         return not any("background" in name for name in style) and "bg-clip-text" not in names_of(element)
-    background = style.get("background-color") or style.get("background") or ""
+    background = _background(element)
     is_same = _COLOURS.get(colour, colour) == _COLOURS.get(background, background)
     is_keyword = colour in ("inherit", "initial", "unset", "revert")
     return is_same and not is_keyword and element.select_one("[style*=color i], [class]") is None
+
+
+def _background(element: Element) -> str:
+    """The colour that an inline style puts behind the element. A class on the way up may set another."""
+    for each in (element, *nearest_ancestors(element, 2)):
+        style = declared(each)
+        colour = style.get("background-color") or style.get("background") or ""
+        if colour or each.attr("class") or each.attr("bgcolor") or "background-image" in style or "position" in style:
+            return colour
+    return ""
