@@ -25,7 +25,8 @@ _NEVER_TEXT = (
     "[class*=material-icons]:not(:has(*)), [class*=material-symbols]:not(:has(*))"
 )
 _PERMALINK_SIGNS = "¶§#🔗⚓\u200b \n\t\xa0"
-_FIELD = ":is(span, a, time, label, b, strong, small, em, i, data, del, s, ins, abbr)"
+_FIELD_TAGS = ("span", "a", "time", "label", "b", "strong", "small", "em", "i", "data", "del", "s", "ins", "abbr")
+_MAYBE_FIELD = f":is(:is({', '.join(_FIELD_TAGS)}) + *, [class], [style], time):not(pre *, code *, .sig *)"
 _ROW_CLASS = re.compile(r"(?:^|[\s:])(?:d-|inline-)?(?:flex|grid)(?:\s|$)")
 _BOX_CLASS = re.compile(r"(?:^|[\s:])(?:(?:d-)?block|badge|chip|pill|tag|[mp][lrxse]-[1-9]\S*)(?:\s|$)")
 _WORDY_CLASS = re.compile(r"[a-z]{3}")
@@ -93,7 +94,10 @@ def link_card_headings(body: Element) -> None:
 
 def separate_fields(body: Element) -> None:
     """Inline elements with nothing between them, which only CSS sets apart: a name and a date, a label and a value."""
-    for right in body.select(f"{_FIELD}:not(pre *, code *, .sig *):is({_FIELD} + *, [class], [style], time)"):
+    # One at a time: most of a page's elements may match, and a list of them all would add a third to its memory.
+    for right in body.iter_elements(_FIELD_TAGS):
+        if not right.matches(_MAYBE_FIELD):
+            continue
         left = right.previous_sibling
         if isinstance(left, Comment):
             left = left.previous_sibling
