@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 from math import ceil, log
 
+from searchport.passages.answer_kinds import is_claim
 from searchport.passages.chunks import Locator
 from searchport.passages.layout import place_line, source_heading, sources_text
 from searchport.passages.pool import Pool, Scores
-from searchport.passages.terms import terms_of
+from searchport.passages.terms import Question, terms_of
 from searchport.passages.tokens import estimate_tokens, fractional_tokens
 from searchport.passages.types import Passage, QuotedSource
 from searchport.passages.units import joined
@@ -42,9 +43,9 @@ _SHORTEST_CHARS = 20
 _GUARANTEED_SHARE = 0.5
 
 
-def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int, asked_terms: Set[str]) -> list[QuotedSource]:
+def pack(pool: Pool, rankings: Sequence[Scores], max_tokens: int, questions: Sequence[Question]) -> list[QuotedSource]:
     """The best units that fit, as `layout.sources_text` prints them. Each ranking gets an equal share."""
-    basket = _Basket(pool, asked_terms)
+    basket = _Basket(pool, questions)
     guaranteed = [number for number, source in enumerate(pool.sources) if source.guaranteed]
     for source in guaranteed:
         share = int(max_tokens * _GUARANTEED_SHARE / len(guaranteed))
@@ -120,9 +121,11 @@ def _take_best(basket: "_Basket", scores: Scores, limit: float) -> Iterator[floa
 class _Basket:
     """The units taken so far, and what they cost to print."""
 
-    def __init__(self, pool: Pool, asked_terms: Set[str]) -> None:
+    def __init__(self, pool: Pool, questions: Sequence[Question]) -> None:
         self._pool = pool
-        self._asked_terms = asked_terms
+        self._asked_terms = {term for question in questions for term in question.terms}
+        # The evidence for a claim is scattered, and does not run on as an answer does.
+        self._continuity = 0.0 if all(is_claim(question.text) for question in questions) else _CONTINUITY
         self._locators = [Locator(source) for source in pool.sources]
         self._line_tokens = cache(lambda text: fractional_tokens(f"{text}\n"))
         self._words = cache(lambda position: set(terms_of(pool.units[position].text)))
@@ -132,7 +135,7 @@ class _Basket:
         self._beside_taken: set[int] = set()
         self._taken_from: Counter[int] = Counter()
         self._taken_under: Counter[tuple[int, tuple[str, ...]]] = Counter()
-        self._known_words = set(asked_terms)
+        self._known_words = set(self._asked_terms)
         self.scores: Scores = {}
         self.tokens = 0.0
 
@@ -158,7 +161,7 @@ class _Basket:
             fatigue += _SECTION_FATIGUE * log(1 + self._taken_under[source, path])
         words = self._words(position)
         new_share = (1 + len(words - self._known_words)) / (1 + len(words - self._asked_terms))
-        continuity = _CONTINUITY if position in self._beside_taken else 0.0
+        continuity = self._continuity if position in self._beside_taken else 0.0
         return continuity - fatigue + _NOVELTY * log(new_share)
 
     def repeats(self, position: int) -> bool:

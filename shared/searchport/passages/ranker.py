@@ -53,10 +53,9 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class _Ranked:
     pool: Pool
+    questions: list[Question]
     # For each question.
     scores: list[Scores]
-    # The terms of all the questions.
-    terms: set[str]
     notes: list[str]
 
 
@@ -79,7 +78,7 @@ class PassageRanker:
             rankings = [pool.in_page_order(range(len(pool.units)))]
             notes.append(_NOTHING_MATCHES)
         budget = _beside_notes(max_tokens, notes)
-        return Quotes(await _computed(sources, lambda: pack(pool, rankings, budget, ranked.terms)), notes)
+        return Quotes(await _computed(sources, lambda: pack(pool, rankings, budget, ranked.questions)), notes)
 
     async def fill_each(
         self, call: Call, sources: Sequence[Source], questions: Sequence[str], *, max_tokens: int
@@ -89,7 +88,7 @@ class PassageRanker:
         share = _beside_notes(max_tokens, ranked.notes) // max(1, sum(map(bool, ranked.scores)))
 
         def packed() -> list[list[QuotedSource]]:
-            return [pack(ranked.pool, [scores], share, ranked.terms) if scores else [] for scores in ranked.scores]
+            return [pack(ranked.pool, [scores], share, ranked.questions) if scores else [] for scores in ranked.scores]
 
         return Answers(await _computed(sources, packed), ranked.notes)
 
@@ -140,8 +139,7 @@ class PassageRanker:
         if not grain.is_exhaustive:
             rerank = partial(self._reranked, call, pool, grain, notes)
             scores = await gather(map(rerank, questions, scores, relevance))
-        terms = {term for question in questions for term in question.terms}
-        return _Ranked(pool, scores, terms, list(dict.fromkeys(notes)))
+        return _Ranked(pool, questions, scores, list(dict.fromkeys(notes)))
 
     async def _matched(
         self, call: Call, sources: Sequence[Source], questions: list[Question], grain: Grain, notes: list[str]

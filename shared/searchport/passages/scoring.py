@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from heapq import nlargest, nsmallest
 from math import fsum, log
 
-from searchport.passages.answer_kinds import AnswerKind
+from searchport.passages.answer_kinds import AnswerKind, is_claim
 from searchport.passages.bm25 import WordMatch
 from searchport.passages.entries import entry_match
 from searchport.passages.pool import Pool, Scores
@@ -39,6 +39,8 @@ WEIGHTS = {
     "entry": 4.6,  # it is in the entry of a term that the question names
     "links": -1.5,  # it is mostly links
 }
+# The evidence for a claim is a few sentences that may stand anywhere, so their place says less.
+_FOR_A_CLAIM = {"paragraph": 0.0, "near_the_top": 0.0, "depth": -0.15}
 # Only so many of the most relevant units are scored, with their neighbours and the start of each text.
 _SHORTLIST = 300
 # Past this many units, a place further down a page is no less likely.
@@ -69,8 +71,9 @@ def passage_scores(pool: Pool, question: Question, words: WordMatch, relevance: 
 def unit_scores(pool: Pool, question: Question, words: WordMatch, relevance: Scores) -> Scores:
     """For small units, which are also judged by what stands around them. A source with nothing relevant gets none."""
     signals = Signals(pool, question, words, relevance)
+    weights = WEIGHTS | _FOR_A_CLAIM if is_claim(question.text) else WEIGHTS
     return {
-        position: sum(WEIGHTS[name] * value for name, value in signals.of(position).items())
+        position: sum(weights[name] * value for name, value in signals.of(position).items())
         for position in signals.shortlist()
     }
 
