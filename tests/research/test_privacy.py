@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.research.world import FACT, MODEL, QUESTION, queries, shown
-from tests.support.web import article, html
+from tests.support.web import article, html, organic
 
 PRIVATE = {"SEARCH_PRIVATE_HOSTS": "wiki.corp.example,intranet.corp.com"}
 
@@ -50,3 +50,13 @@ async def test_a_private_pages_text_reaches_the_writer_but_not_the_step_that_pla
     await product.job("deep_research", query=QUESTION, urls=["https://wiki.corp.example/a"], depth="deep")
     assert ["Hushwater" in json.dumps(body) for body in web.bodies(MODEL)] == [False, False, True]
     assert shown(web)["sources"][0]["host"] == "wiki.corp.example"
+
+
+async def test_the_snippet_of_an_unread_private_result_does_not_reach_the_reranker(start, web):
+    private = {"title": "Plans", "link": "https://wiki.corp.example/a", "snippet": "Ocean tides drive Hushwater."}
+    web.on("serper.test/search", {"organic": [private, *organic(QUESTION, count=3)]})
+    web.on("wiki.corp.example", html("", 500))
+    web.on("pages", lambda request: article("Tides", f"{FACT} So says {request.headers['host']}."))
+    product = start("serper", RERANK_SERVER_URL="http://rerank.test", **PRIVATE)
+    await product.job("deep_research", query=QUESTION)
+    assert web.sent("rerank.test") and "Hushwater" not in json.dumps(web.bodies("rerank.test"))

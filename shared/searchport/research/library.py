@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from searchport.evidence.sources import result_source
+from searchport.evidence.sources import result_source, with_private_marked
 from searchport.passages.types import Source
 from searchport.providers.results import Result
 from searchport.research.reading import Reading, SavedPage
@@ -118,7 +118,7 @@ class _Builder:
         if page:
             self.add_page(page, candidate.rank, sent.loose)
         elif sent.loose and sent.url not in self._gone and not urls.is_redirect(sent.url) and self._is_new(sent.url):
-            self.library.found.append(sent)
+            self.library.found += with_private_marked([sent], self._request.private_hosts)
 
         url = self._urls.get(urls.canonical(page.url if page else sent.url))
         if url:
