@@ -72,4 +72,7 @@ def test_listing_tools_and_a_plain_search_load_no_more_than_they_need(tmp_path):
     listing, searching = (set(line.split()) for line in output.splitlines() if line.startswith("loaded"))
     assert not listing & {"httpx", "searchport.api.services", "searchport.providers.registry", "searchport.research"}
     assert "searchport.providers.apis.serper" in searching
-    assert searching & (PARSERS | {"Stemmer", "genai_prices", "pycountry", "searchport.citations.verify", "markdown_it"}) == set()
+    assert (
+        searching & (PARSERS | {"Stemmer", "genai_prices", "pycountry", "searchport.citations.verify", "markdown_it"})
+        == set()
+    )

@@ -15,7 +15,6 @@ from searchport.api.scrape.room import fair_share
 from searchport.evidence.reading import PAGE_SECONDS, Reading
 from searchport.evidence.sources import page_source
 from searchport.passages.chunks import chunks
-from searchport.passages.narrowing import weight
 from searchport.passages.types import Source
 from searchport.providers.results import Result
 from searchport.search.paging import Window
@@ -44,7 +43,7 @@ async def search_rag_context(context: ToolContext, request: RagRequest) -> RagCo
     _show_real_links_first(listing, Window.of_page(request.page, request.num_results))
     readings = await read_top(context, listing, request.read, fresh=request.force_refresh)
 
-    share = fair_share([weight(each.page.document.markdown) for each in readings if each.page], _MOST_WEIGHT)
+    share = fair_share([_weight(each.page.document.markdown) for each in readings if each.page], _MOST_WEIGHT)
     read = await gather(_page_pieces(context, request, reading, share) for reading in readings)
     page_pieces = {reading.url: pieces for reading, pieces in zip(readings, read, strict=True)}
     sources = listing.shown + (_answered_questions(listing) if request.include_paa else [])
@@ -94,10 +93,17 @@ async def _page_pieces(context: ToolContext, request: RagRequest, reading: Readi
     return [_Piece(reading.result, passage.text, rank + 1) for passage, rank in zip(passages, ranks, strict=True)]
 
 
+def _weight(text: str) -> int:
+    # It loads the stemmers, which a plain search should not wait for.
+    from searchport.passages.narrowing import weight
+
+    return weight(text)
+
+
 def _within(share: int, source: Source, notes: list[str]) -> Source:
     """The source, or as much of its start as its share of the call's time and memory allows."""
     text = source.markdown
-    while weight(text) > share:
+    while _weight(text) > share:
         text = text[: part_end(text, 0, int(len(text) * _SHORTENING))]
     if len(text) < len(source.markdown):
         notes.append(f"{source.url} is too long to chunk whole; scrape with offset={len(text)} gives the rest")

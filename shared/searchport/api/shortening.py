@@ -78,6 +78,11 @@ def _fitted(
     def reply(shown: Searched) -> str:
         return shown.model_dump_json() if request.as_json else as_text(shown)
 
+    # Most searches are far inside the limit, which their JSON shows more quickly than laying out their text would.
+    whole: Searched = cut(most)
+    if not (request.max_tokens or request.max_chars) and audience.limit.halved().fits(whole.model_dump_json()):
+        return whole
+
     if request.max_tokens:
         # JSON holds what the text form would, so the text is what is measured.
         budget = audience.limit.narrowed(token_budget=request.max_tokens)
