@@ -249,3 +249,16 @@ def test_a_passage_stands_under_its_heading_and_page_each_given_once():
         Passage("c", "Two.", ("Guide", "Food"), page=3),
     ]
     assert passages_text(passages, "Guide - Otters") == "Lead.\n## Food (page 3)\nOne.\n…\nTwo."
+
+
+async def test_a_claims_evidence_is_not_passed_over_for_standing_far_down():
+    weaker = "The dam on the river opened."
+    stronger = "The dam on the river opened to boats."
+    source = page(0, f"{weaker}\n\n{filler(60)}\n\n{stronger}\n\n{filler(3, 'more')}")
+
+    async def lead_of_the_later(question):
+        [quoted] = (await fill([source], question, max_tokens=400)).sources
+        return next(each.score for each in quoted.passages if stronger in each.text) - quoted.passages[0].score
+
+    claim = "The dam on the river opened to boats"
+    assert await lead_of_the_later(claim) > await lead_of_the_later(f"{claim}?")
