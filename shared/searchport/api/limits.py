@@ -44,7 +44,7 @@ class ReplyLimit:
         return replace(self, max_chars=min(bounds, default=None), token_budget=token_budget or self.token_budget)
 
     def halved(self) -> "ReplyLimit":
-        """Half of every bound, as for a reply that is sent twice."""
+        """For a reply that is sent twice."""
         return ReplyLimit(*(bound and bound // 2 for bound in (self.max_chars, self.max_tokens, self.max_bytes)))
 
     def largest(self, render: Callable[[int], str], most: int, *, least: int = 0) -> int:

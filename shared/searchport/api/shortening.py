@@ -16,13 +16,16 @@ Searched = TypeVar("Searched", SearchPage, SearchPages)
 
 def fitted_search(page: SearchPage, request: SearchRequest, audience: Audience) -> SearchPage:
     """As much of the page as the request's limits and the audience's allow."""
-    return _fitted(
-        lambda count: shortened(page, count, audience),
-        lambda shown: search_text(shown, gallery=request.layout == "gallery"),
-        whole_count(page),
-        request,
-        audience,
-    )
+
+    def as_text(shown: SearchPage) -> str:
+        return search_text(shown, gallery=request.layout == "gallery")
+
+    # Nearly every search fits whole. The text that shows it does is kept, so that it is laid out only once.
+    if audience.is_model and not (request.as_json or request.max_tokens or request.max_chars):
+        text = as_text(page)
+        if audience.limit.fits(text):
+            return page.model_copy(update={"laid_out": text})
+    return _fitted(lambda count: shortened(page, count, audience), as_text, whole_count(page), request, audience)
 
 
 def fitted_searches(pages: SearchPages, request: SearchManyRequest, audience: Audience) -> SearchPages:
@@ -77,11 +80,6 @@ def _fitted(
 ) -> Searched:
     def reply(shown: Searched) -> str:
         return shown.model_dump_json() if request.as_json else as_text(shown)
-
-    # Most searches are far inside the limit, which their JSON shows more quickly than laying out their text would.
-    whole: Searched = cut(most)
-    if not (request.max_tokens or request.max_chars) and audience.limit.halved().fits(whole.model_dump_json()):
-        return whole
 
     if request.max_tokens:
         # JSON holds what the text form would, so the text is what is measured.

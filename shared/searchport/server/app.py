@@ -60,9 +60,14 @@ class Endpoint:
         self._loopback = loopback
         self._authenticator = Authenticator(client)
         self._server = build_server(client)
-        self._origins = list(client.settings.search_allowed_origins)
+        origins = list(client.settings.search_allowed_origins)
         if loopback:
-            self._origins += [f"http://{host}" for host in _LOOPBACK]
+            origins += [f"http://{host}" for host in _LOOPBACK]
+        # An open server checks Host, or a web page could reach it by DNS rebinding. Behind a key, any name will do.
+        self._security = {
+            is_open: TransportSecuritySettings(allowed_hosts=_LOOPBACK, allowed_origins=origins, validate_host=is_open)
+            for is_open in (True, False)
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -144,11 +149,7 @@ class Endpoint:
             raise _Refusal(
                 405, "method_not_allowed", "This server is stateless and takes only POST.", {"Allow": "POST"}
             )
-        # An open server checks Host, or a web page could reach it by DNS rebinding. Behind a key, any name will do.
-        security = TransportSecuritySettings(
-            allowed_hosts=_LOOPBACK, allowed_origins=self._origins, validate_host=is_open
-        )
-        return caller, security
+        return caller, self._security[is_open]
 
     async def _is_open(self) -> bool:
         # A proxy in front of a loopback server would let everyone in.

@@ -47,6 +47,8 @@ async def invoke(
 def read_arguments(tool: Tool, arguments: Mapping[str, Any], audience: Audience) -> tuple[Request[Any], list[str]]:
     """The tool's request, with what the tool itself fixes and defaults, and notes on how it was read."""
     request, notes = read_request(tool.request, arguments)
+    if not (tool.fixed or tool.defaults or tool.model_defaults):
+        return request, notes
     given = {argument_name(tool.request, name): value for name, value in arguments.items() if not is_blank(value)}
     notes += [f"{tool.name} ignores {name}" for name, value in tool.fixed.items() if given.get(name, value) != value]
 

@@ -16,6 +16,7 @@ _HUES = ("black", "blue", "brown", "gray", "green", "orange", "pink", "purple", 
 _SORT_NAMES = {"mostrelevant": "relevance", "highestrating": "highest", "lowestrating": "lowest", "rating": "highest"}
 _POINT = re.compile(r"@?(-?\d{1,2}(?:\.\d+)?), ?(-?\d{1,3}(?:\.\d+)?)(?:, ?(\d+(?:\.\d+)?)z?)?")
 _DEFAULT_ZOOM = 14
+_PLACE_AND_IMAGE_FILTERS = ("place_id", "cid", "fid", "ll", "sort_by", "size", "orientation", "color")
 _CID = re.compile(r"\d+")
 _FID = re.compile(r"0x\w+:0x\w+")
 
@@ -98,18 +99,13 @@ class SearchRequest(ListRequest[SearchPage]):
 
     def to_query(self, words: str) -> Query:
         self._check_subject()
-        query = replace(
-            super().to_query(words),
-            place_id=self.place_id,
-            cid=self.cid,
-            fid=self.fid,
-            ll=self.ll,
-            sort_by=self.sort_by,
-            size=self.size,
-            orientation=self.orientation,
-            color=self.color,
-            image_url=self.image_url if self.type == "lens" else None,
-        )
+        query = super().to_query(words)
+        given = {name: value for name in _PLACE_AND_IMAGE_FILTERS if (value := getattr(self, name))}
+        if self.type == "lens":
+            given["image_url"] = self.image_url
+        if not given:
+            return query
+        query = replace(query, **given)
         # Only place_id is listed by default, so it takes any of Google's three ids.
         if _CID.fullmatch(self.place_id or ""):
             return replace(query, place_id=None, cid=self.place_id)

@@ -24,6 +24,9 @@ class Model(BaseModel):
 
 def optional(default: Any = None) -> Any:
     """A field that JSON leaves out when it is empty."""
+    # pydantic would deep-copy an empty list or dict for every result.
+    if isinstance(default, list | dict):
+        return Field(default_factory=type(default), exclude_if=not_)
     return Field(default, exclude_if=not_)
 
 

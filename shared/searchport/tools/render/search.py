@@ -8,7 +8,9 @@ from searchport.api.shortening import shortened, whole_count
 
 
 def render_search(page: SearchPage, request: SearchRequest, audience: Audience) -> str:
-    return page.model_dump_json() if request.as_json else search_text(page, gallery=request.layout == "gallery")
+    if request.as_json:
+        return page.model_dump_json()
+    return page.laid_out or search_text(page, gallery=request.layout == "gallery")
 
 
 def render_searches(pages: SearchPages, request: SearchManyRequest, audience: Audience) -> str:
