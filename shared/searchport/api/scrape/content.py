@@ -78,7 +78,14 @@ def _part_size(context: ToolContext, request: ScrapeRequest, parts: list["_Part"
     lengths = [part.length for part in parts]
     bounds = [bound for bound in (request.max_chars, context.audience.limit.max_chars) if bound]
     most = fair_share(lengths, min(bounds)) if bounds else max(lengths)
-    return largest_fitting(context, request, lambda size: [part.result(size) for part in parts], most, least=1)
+    # Taking marks out only shortens a part, and is too slow to repeat on megabytes. A token budget is small, though,
+    # and asks to be filled.
+    keep_marks = not request.max_tokens
+
+    def build(size: int) -> list[PageResult]:
+        return [part.result(size, keep_marks=keep_marks) for part in parts]
+
+    return largest_fitting(context, request, build, most, least=1)
 
 
 class _Part:
@@ -121,7 +128,7 @@ class _Part:
         self._notes.append(f"#{shown} names nothing on this page")
         return False
 
-    def result(self, size: int) -> PageResult:
+    def result(self, size: int, *, keep_marks: bool = False) -> PageResult:
         if len(self.opened.places) > 1 and not self.length:
             return self._candidates()
         end = min(part_end(self._markdown, self._start, size), self._end)
@@ -133,7 +140,7 @@ class _Part:
         if is_first_part and self.suggests_outline and self.opened.outline.has_sections:
             notes.append("outline=true lists the sections; section, find or questions go straight to a place")
         fields = {
-            "content": self._content(end),
+            "content": self._markdown[self._start : end] if keep_marks else self._content(end),
             "next_offset": end if is_cut else None,
             "span": (self._start, end),
             "notes": tidy_notes(self._bare.notes, notes),
