@@ -11,7 +11,6 @@ from searchport.api.quoting import read_top
 from searchport.api.requests.search import RagRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.search import Chunk, RagContext
-from searchport.api.scrape.room import fair_share
 from searchport.evidence.reading import PAGE_SECONDS, Reading
 from searchport.evidence.sources import page_source
 from searchport.passages.chunks import chunks
@@ -20,6 +19,7 @@ from searchport.providers.results import Result
 from searchport.search.paging import Window
 from searchport.util import urls
 from searchport.util.aio import gather
+from searchport.util.shares import fair_share
 from searchport.util.text import clip, word_count
 
 # The most that one call chunks, as `narrowing.weight` measures it: about 1.5 million words of English.

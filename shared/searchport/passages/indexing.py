@@ -13,6 +13,7 @@ from searchport.passages.terms import Question
 from searchport.passages.types import Source
 from searchport.store.memory import LruCache
 from searchport.util.clock import HOUR
+from searchport.util.shares import fair_share
 
 # The most that one pool indexes, as `narrowing.weight` measures it: about 250,000 words of English.
 POOL_WEIGHT = 1_500_000
@@ -30,7 +31,7 @@ class Indexer:
     def pool(self, sources: Sequence[Source], questions: Sequence[Question], grain: Grain) -> Pool:
         """The sources' units. Of a text that is over its share, only the parts likeliest to answer are indexed."""
         weights = [weight(source.markdown) for source in sources]
-        share = _fair_share(weights, POOL_WEIGHT)
+        share = fair_share(weights, POOL_WEIGHT)
         texts = []
         for position, source in enumerate(sources):
             for text in source.featured:
@@ -55,14 +56,3 @@ class Indexer:
             with self._lock:
                 self._cache.put(key, index, HOUR, weight=text_weight + _ENTRY_WEIGHT)
         return index
-
-
-def _fair_share(weights: Sequence[int], total: int) -> int:
-    """The most that one text may take, when those that need less than an equal part leave the rest to the others."""
-    left = len(weights)
-    for each in sorted(weights):
-        if each * left > total:
-            return total // left
-        total -= each
-        left -= 1
-    return max(weights, default=0)

@@ -11,11 +11,12 @@ from searchport.api.requests.scrape import ScrapeRequest, fragment_of, pdf_page_
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.pages import PageResult
 from searchport.api.scrape.opened import OpenedPage, computed
-from searchport.api.scrape.room import fair_share, largest_fitting
+from searchport.api.scrape.room import largest_fitting
 from searchport.errors import BadInput
 from searchport.pages.outline import Place
 from searchport.passages.blocks import blocks
 from searchport.util.markdown import from_markdown, without_links
+from searchport.util.shares import fair_share
 from searchport.util.text import clip
 
 _MOST_CANDIDATES = 30

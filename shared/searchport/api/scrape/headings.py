@@ -8,8 +8,9 @@ from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.pages import OutlineEntry, PageResult
 from searchport.api.scrape.opened import OpenedPage
-from searchport.api.scrape.room import fair_share, largest_fitting
+from searchport.api.scrape.room import largest_fitting
 from searchport.pages.outline import MAX_SECTIONS, Place
+from searchport.util.shares import fair_share
 
 # What a line of the outline takes beside its title and anchor.
 _LINE_CHARS = 8

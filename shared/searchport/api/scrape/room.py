@@ -52,13 +52,3 @@ def check_budget(result: PageResult | PageResults, request: ScrapeRequest) -> No
         raise BadInput(
             f"max_tokens: titles, addresses and notes alone take about {needed:,}; raise it, or ask for less at once"
         )
-
-
-def fair_share(lengths: list[int], total: int) -> int:
-    """The most that any one may have of `total`, when the short ones leave what they do not need to the rest."""
-    waiting = sorted(lengths)
-    while waiting and waiting[0] * len(waiting) <= total:
-        total -= waiting.pop(0)
-    if not waiting:
-        return max(lengths, default=0)
-    return max(1, total // len(waiting))
