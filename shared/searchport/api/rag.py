@@ -1,6 +1,5 @@
 """`search_rag_context`: a search, and with `read` its top pages, as chunks for a vector store."""
 
-import asyncio
 from dataclasses import dataclass, replace
 
 from searchport.api.context import ToolContext
@@ -18,15 +17,13 @@ from searchport.passages.types import Source
 from searchport.providers.results import Result
 from searchport.search.paging import Window
 from searchport.util import urls
-from searchport.util.aio import gather
+from searchport.util.aio import compute, gather
 from searchport.util.shares import fair_share
 from searchport.util.text import clip, word_count
 
 # The most that one call chunks, as `narrowing.weight` measures it: about 1.5 million words of English.
 _MOST_WEIGHT = 10_000_000
 _SHORTENING = 0.9
-# Making more chunks than this would hold up other calls.
-_PIECES_ON_THE_LOOP = 1000
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,7 @@ async def search_rag_context(context: ToolContext, request: RagRequest) -> RagCo
         "cost_usd": context.cost_usd,
         "notes": tidy_notes(context.notes, listing.notes, listing.link_notes(context.audience), failures),
     }
-    numbered = await asyncio.to_thread(_numbered, pieces) if len(pieces) > _PIECES_ON_THE_LOOP else _numbered(pieces)
+    numbered = await compute(lambda: _numbered(pieces), chars=sum(len(piece.text) for piece in pieces))
     return RagContext.of([chunk for chunk in numbered if chunk.reply_order >= request.offset], fields)
 
 

@@ -1,18 +1,27 @@
-"""Timers, and running work at once without leaving any of it behind."""
+"""Timers, keeping the event loop free, and running work at once without leaving any of it behind."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 # A timer may fire this much before its time.
 _TIMER_SLACK = 0.001
+# Work on more text than this would hold up other calls. For less, a thread costs more than it saves.
+_CHARS_ON_THE_LOOP = 200_000
 
 
 def has_passed(moment: float) -> bool:
     """Whether a time on the event loop's clock has come."""
     return asyncio.get_running_loop().time() >= moment - _TIMER_SLACK
+
+
+async def compute(work: Callable[[], T], *, chars: int) -> T:
+    """The result of some work on `chars` characters of text, which is done in a thread if they are many."""
+    if chars > _CHARS_ON_THE_LOOP:
+        return await asyncio.to_thread(work)
+    return work()
 
 
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:

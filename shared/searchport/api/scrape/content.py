@@ -10,11 +10,12 @@ from searchport.api.limits import part_end
 from searchport.api.requests.scrape import ScrapeRequest, fragment_of, pdf_page_of
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.pages import PageResult
-from searchport.api.scrape.opened import OpenedPage, computed
+from searchport.api.scrape.opened import OpenedPage
 from searchport.api.scrape.room import largest_fitting
 from searchport.errors import BadInput
 from searchport.pages.outline import Place
 from searchport.passages.blocks import blocks
+from searchport.util.aio import compute
 from searchport.util.markdown import from_markdown, without_links
 from searchport.util.shares import fair_share
 from searchport.util.text import clip
@@ -32,13 +33,12 @@ async def check_place(context: ToolContext, request: ScrapeRequest, opened: Open
     """Finds the section that the request names. Raises `BadInput` if the page lacks it, or the offset."""
     if (request.questions or request.find) and not request.outline:
         return
-    length = len(opened.page.document.markdown)
-    if request.offset > length:
-        problem = f"offset: the page has only {length:,} characters"
+    if request.offset > opened.chars:
+        problem = f"offset: the page has only {opened.chars:,} characters"
         changed = await context.services.pages.track_part(context.call, opened.page, request.offset, None)
         raise BadInput(f"{problem}; {changed}" if changed else problem)
     if request.section:
-        opened.places = await computed([opened], partial(_places_named, request.section, opened))
+        opened.places = await compute(partial(_places_named, request.section, opened), chars=opened.chars)
 
 
 def _places_named(name: str, opened: OpenedPage) -> list[Place]:
@@ -53,7 +53,7 @@ async def with_content(
 ) -> list[PageResult]:
     """The results with their content. The pages share the reply, and a short one leaves its room to the others."""
     parts = [_Part(request, page, result) for page, result in zip(pages, results, strict=True)]
-    fitted = await computed(pages, partial(_fitted, context, request, parts))
+    fitted = await compute(partial(_fitted, context, request, parts), chars=sum(page.chars for page in pages))
 
     results = []
     for opened, result in zip(pages, fitted, strict=True):

@@ -1,10 +1,8 @@
 """A page that `scrape` has read, and the fields that every result for it has."""
 
-import asyncio
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from searchport.access.prices import MICROS
 from searchport.api.limits import ReplyLimit
@@ -15,10 +13,6 @@ from searchport.pages.cache import Page
 from searchport.pages.outline import Outline, Place
 from searchport.util.clock import timestamp
 
-T = TypeVar("T")
-
-# Looking through more than this would hold up other calls.
-_CHARS_ON_THE_LOOP = 200_000
 # What the lists of links, images and videos may take of a model's reply, beside the content and without it.
 _LIST_CHARS_BESIDE_CONTENT = 5000
 _LIST_CHARS_ALONE = 16_000
@@ -38,6 +32,10 @@ class OpenedPage:
     limit: ReplyLimit
     # What `section` names. More than one means that the name was ambiguous.
     places: list[Place] = field(default_factory=list)
+
+    @property
+    def chars(self) -> int:
+        return len(self.page.document.markdown)
 
     @cached_property
     def outline(self) -> Outline:
@@ -60,7 +58,7 @@ class OpenedPage:
             cached=self.cached,
             cost_usd=self.cost / MICROS,
             metadata=PageMetadata(**asdict(document.metadata)),
-            total_chars=len(document.markdown),
+            total_chars=self.chars,
             **self._lists(notes),
             notes=tidy_notes(notes),
         )
@@ -95,10 +93,3 @@ class OpenedPage:
         if self.limit.max_bytes:
             return self.limit.max_bytes * _LIST_SHARE_OF_BYTES
         return float("inf")
-
-
-async def computed(pages: list[OpenedPage], work: Callable[[], T]) -> T:
-    """The result of some work on these pages, which is done in a thread if they are long."""
-    if sum(len(opened.page.document.markdown) for opened in pages) > _CHARS_ON_THE_LOOP:
-        return await asyncio.to_thread(work)
-    return work()

@@ -7,13 +7,14 @@ from searchport.api.context import ToolContext
 from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.pages import Answer, Match, PageResult
-from searchport.api.scrape.opened import OpenedPage, computed
+from searchport.api.scrape.opened import OpenedPage
 from searchport.api.scrape.room import largest_fitting, text_with
 from searchport.evidence.sources import page_source
 from searchport.pages.find import Excerpt, Finder, TooRepetitive
 from searchport.passages.chunks import passage_at
 from searchport.passages.tokens import estimate_tokens
 from searchport.passages.types import Passage, Source
+from searchport.util.aio import compute
 from searchport.util.text import clip, counted
 
 _OUTSIDE = "Outside the main content"
@@ -42,7 +43,9 @@ async def with_passages(
     placed: list[_Placed] = []
     results = list(results)
     for number, (opened, source) in enumerate(zip(pages, sources, strict=True)):
-        fields, found, notes = await computed([opened], partial(_look_through, request, opened, source, number))
+        fields, found, notes = await compute(
+            partial(_look_through, request, opened, source, number), chars=opened.chars
+        )
         fields["notes"] = tidy_notes(results[number].notes, notes)
         results[number] = results[number].model_copy(update=fields)
         placed += found

@@ -10,13 +10,13 @@ from searchport.api.results.base import tidy_notes
 from searchport.api.results.pages import FailedPage, PageResult, PageResults, PendingPage
 from searchport.api.scrape.content import check_place, with_content
 from searchport.api.scrape.headings import with_outlines
-from searchport.api.scrape.opened import OpenedPage, computed
+from searchport.api.scrape.opened import OpenedPage
 from searchport.api.scrape.opening import StillResolving, open_page
 from searchport.api.scrape.passages import with_passages
 from searchport.api.scrape.room import check_budget
 from searchport.errors import SearchportError
 from searchport.pages.document import ReadOptions
-from searchport.util.aio import gather
+from searchport.util.aio import compute, gather
 from searchport.util.text import clip
 
 _ECHOED_URL_CHARS = 500
@@ -84,7 +84,8 @@ async def _open(context: ToolContext, request: ScrapeRequest, url: str) -> Opene
 async def _results(context: ToolContext, request: ScrapeRequest, pages: list[OpenedPage]) -> list[PageResult]:
     results = [page.bare_result for page in pages]
     if request.outline:
-        results = await computed(pages, partial(with_outlines, context, request, pages, results))
+        chars = sum(page.chars for page in pages)
+        results = await compute(partial(with_outlines, context, request, pages, results), chars=chars)
     if request.questions or request.find:
         results = await with_passages(context, request, pages, results)
     if request.wants_content:
