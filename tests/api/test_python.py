@@ -63,3 +63,23 @@ async def test_giving_up_on_research_cancels_its_job(client, web):
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(client.deep_research("tides"), 3)
     assert (await client.get_job(started.job_id)).status == "cancelled"
+
+
+async def test_a_job_that_is_waited_for_keeps_the_notes_of_its_start_but_not_the_advice_to_wait(client, web):
+    web.on("pages", article("Tides", "The moon causes tides."), delay=3)
+    job = await client.deep_research("tides", depth="basic", colour="red")
+    assert "colour" in job.notes[0] and not any("still working" in note for note in job.notes)
+
+
+async def test_a_passing_failure_does_not_end_the_wait_for_a_job(client, web, monkeypatch):
+    web.on("pages", article("Tides", "The moon causes tides."), delay=3)
+    get_job = client.get_job
+    failures = [searchport.StoreError("the store did not answer")] * 3
+
+    async def failing_at_first(job_id):
+        if failures:
+            raise failures.pop()
+        return await get_job(job_id)
+
+    monkeypatch.setattr(client, "get_job", failing_at_first)
+    assert (await client.deep_research("tides", depth="basic")).result.sources

@@ -1,11 +1,11 @@
 """The Python interface: one method a tool, with the tool's name and arguments."""
 
-import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from functools import partial
 from typing import Any, overload
 
+from searchport.api.following import notes_of_both, until_ended
 from searchport.api.requests.base import Request, ResultT_co, read_request
 from searchport.api.requests.crawl import CrawlPagesRequest, CrawlRequest
 from searchport.api.requests.jobs import JobRequest, ResolveRequest
@@ -20,10 +20,6 @@ from searchport.api.results.lookup import LookupResult
 from searchport.api.results.pages import PageResult, PageResults, PendingPage
 from searchport.api.results.search import RagContext, SearchPage, SearchPages
 from searchport.api.results.status import Status
-from searchport.errors import SearchportError
-
-# A wait can come back early, and must not then become a busy loop.
-_PAUSE_BETWEEN_WAITS = 0.2
 
 
 class ToolMethods(ABC):
@@ -71,7 +67,7 @@ class ToolMethods(ABC):
             if not isinstance(result, PendingPage):
                 return result
             # Once the link's job has ended, the next try gives the page or the reason why not.
-            await self._until_ended(await self.get_job(result.job_id))
+            await self._until_ended(result.job_id)
 
     async def resolve_links(self, search_id: str = "", **arguments: Any) -> JobResult:
         """The targets of Google's redirect links. It waits for the job's end, unless `wait_seconds` is given."""
@@ -109,19 +105,11 @@ class ToolMethods(ABC):
         if arguments.get("wait_seconds") is not None:
             return await self._call(name, request_type, arguments, **main)
         # The id is needed at once, so that the job can be stopped if the caller gives up.
-        request, notes = read_request(request_type, {**main, **arguments, "wait_seconds": 0})
-        ended = await self._until_ended(await self.run(name, request, notes))
-        return ended.model_copy(update={"notes": list(dict.fromkeys([*notes, *ended.notes]))})
+        started = await self._call(name, request_type, {**arguments, "wait_seconds": 0}, **main)
+        if not started.working:
+            return started
+        ended = await self._until_ended(started.job_id)
+        return ended.model_copy(update={"notes": notes_of_both(started.notes, ended.notes)})
 
-    async def _until_ended(self, job: JobResult) -> JobResult:
-        """Waits for a job. If the wait is cancelled, so is the job, or it would go on spending."""
-        try:
-            while job.working:
-                job = await self.get_job(job.job_id)
-                if job.working:
-                    await asyncio.sleep(_PAUSE_BETWEEN_WAITS)
-        except asyncio.CancelledError:
-            with suppress(SearchportError):
-                await self.get_job(job.job_id, cancel=True)
-            raise
-        return job
+    async def _until_ended(self, job_id: str) -> JobResult:
+        return await until_ended(partial(self.get_job, job_id), lambda job: job.working)

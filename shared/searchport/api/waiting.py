@@ -1,6 +1,7 @@
 """Waiting for a job, and telling the caller how to go on waiting."""
 
 from searchport.api.context import ToolContext
+from searchport.api.following import STILL_WORKING
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.jobs import JobOutput, JobResult
 from searchport.jobs.records import Job
@@ -31,5 +32,5 @@ def job_result(context: ToolContext, job: Job, output: JobOutput | None, offset:
 
 def still_working_note(context: ToolContext, job: Job) -> str:
     if context.audience.sees("get_job"):
-        return f"the {job.kind} job is still working; get_job with its job_id waits for it"
-    return f"the {job.kind} job is still working; repeat this call to wait for it"
+        return f"the {job.kind} {STILL_WORKING}; get_job with its job_id waits for it"
+    return f"the {job.kind} {STILL_WORKING}; repeat this call to wait for it"

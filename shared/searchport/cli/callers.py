@@ -1,25 +1,28 @@
 """Calling a tool, in this process or at a deployed endpoint, and following a job to its end."""
 
-import asyncio
 import json
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import click
 
 from searchport.api.audience import Audience
 from searchport.api.client import Searchport
+from searchport.api.following import notes_of_both, until_ended
 from searchport.errors import BadInput, SearchportError
 from searchport.tools.catalog import TOOLS
 from searchport.tools.invoke import invoke
 from searchport.util.text import clip, one_line
 
-_MOST_POLL_FAILURES = 4
+# Polls start short, so that progress shows at once.
 _FIRST_WAIT_SECONDS = 0.25
 _LONGEST_WAIT_SECONDS = 2.0
 # API Gateway gives up after 30 s.
 _ENDPOINT_SECONDS = 35
+
+JobJson = dict[str, Any]
+OnProgress = Callable[[JobJson], Awaitable[None]]
 
 
 class Tools(ABC):
@@ -46,7 +49,7 @@ class LocalTools(Tools):
         tool = TOOLS[name]
         reply = await invoke(self._client, tool, arguments, Audience())
         if not tool.starts_job and name != "get_job" and (job_id := getattr(reply.result, "job_id", "")):
-            await wait_for(self, job_id)
+            await wait_for(self, job_id, _progress_printer())
             # With its links resolved, the same call is answered from the cache.
             reply = await invoke(self._client, tool, {**arguments, "force_refresh": False}, Audience())
         if reply.error:
@@ -89,50 +92,45 @@ class RemoteTools(Tools):
         raise _failure(message, is_bad_input=status in (400, 404))
 
 
-async def wait_for(tools: Tools, job_id: str) -> dict[str, Any]:
-    """The ended job's JSON. Progress goes to stderr, and Ctrl-C cancels the job so that it spends no more."""
-    shown = ""
-    try:
-        async for job in polls(tools, job_id):
-            if job["status"] == "working" and job["progress"] != shown:
-                shown = job["progress"]
-                click.secho(f"{one_line(shown)}…", err=True, dim=True)
-    except asyncio.CancelledError:
-        await tools.json("get_job", {"job_id": job_id, "cancel": True})
-        raise
-    return job
-
-
-async def polls(tools: Tools, job_id: str) -> AsyncIterator[dict[str, Any]]:
-    """The job as it stands, again and again until it has ended. A passing failure is tried again."""
-    seconds = _FIRST_WAIT_SECONDS
-    failures = 0
-    while True:
-        try:
-            job = await tools.json("get_job", {"job_id": job_id, "wait_seconds": seconds})
-        except SearchportError as error:
-            failures += 1
-            if failures == _MOST_POLL_FAILURES:
-                raise SearchportError(f"{error} (job_id {job_id}; the same command joins it again)") from None
-            await asyncio.sleep(failures)
-            continue
-        yield job
-        if job["status"] != "working":
-            return
-        failures = 0
-        seconds = min(seconds * 1.3, _LONGEST_WAIT_SECONDS)
-        # A wait can come back early.
-        await asyncio.sleep(0.05)
-
-
-async def run_job(tools: Tools, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Starts a tool's job and gives its JSON once it has ended, with the notes on how the arguments were read."""
+async def run_job(tools: Tools, name: str, arguments: Mapping[str, Any]) -> JobJson:
+    """Starts a tool's job, and gives it once it has ended. Progress goes to stderr."""
     started = await tools.json(name, {**arguments, "wait_seconds": 0})
-    if started["status"] != "working":
+    if not _is_working(started):
         return started
-    job = await wait_for(tools, started["job_id"])
-    # The last note of a working job only says how to wait for it.
-    return job | {"notes": list(dict.fromkeys([*started["notes"][:-1], *job["notes"]]))}
+    job = await wait_for(tools, started["job_id"], _progress_printer())
+    return job | {"notes": notes_of_both(started["notes"], job["notes"])}
+
+
+async def wait_for(tools: Tools, job_id: str, on_progress: OnProgress) -> JobJson:
+    """The job once it has ended. Ctrl-C cancels it."""
+    seconds = _FIRST_WAIT_SECONDS
+
+    async def get_job(**arguments: Any) -> JobJson:
+        nonlocal seconds
+        job = await tools.json("get_job", {"job_id": job_id, "wait_seconds": seconds, **arguments})
+        seconds = min(seconds * 1.3, _LONGEST_WAIT_SECONDS)
+        return job
+
+    try:
+        return await until_ended(get_job, _is_working, on_progress)
+    except SearchportError as error:
+        raise SearchportError(f"{error} (job_id {job_id}; the same command joins it again)") from None
+
+
+def _is_working(job: JobJson) -> bool:
+    return bool(job["status"] == "working")
+
+
+def _progress_printer() -> OnProgress:
+    shown = ""
+
+    async def print_progress(job: JobJson) -> None:
+        nonlocal shown
+        if job["progress"] != shown:
+            shown = job["progress"]
+            click.secho(f"{one_line(shown)}…", err=True, dim=True)
+
+    return print_progress
 
 
 def _failure(message: str, *, is_bad_input: bool) -> SearchportError:

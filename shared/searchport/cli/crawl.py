@@ -2,16 +2,16 @@
 
 import asyncio
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 import click
 
+from searchport.api.following import notes_of_both
 from searchport.api.requests.base import specs
 from searchport.api.requests.search import RagRequest
 from searchport.api.results.crawl import CrawledText, CrawledTexts
-from searchport.cli.callers import Tools, polls, run_job
+from searchport.cli.callers import JobJson, Tools, run_job, wait_for
 from searchport.cli.crawl_files import ChunkFile, MarkdownFolder
 from searchport.cli.output import print_notes, print_reply
 from searchport.cli.tool_command import Invocation, joined_as, tool_command
@@ -86,9 +86,7 @@ async def _crawl_and_save(run: Invocation) -> None:
     _require_result(run, job)
     if run.as_json or run.arguments.get("question"):
         await _print_result(run, job)
-    # The last note of a working job only says how to wait for it.
-    notes = started["notes"][:-1] if started["status"] == "working" else started["notes"]
-    notes = list(dict.fromkeys(notes + job["notes"]))
+    notes = notes_of_both(started["notes"], job["notes"])
     notes += [f"not read: {page['url']} ({page['error']})" for page in job["result"]["pages"] if "error" in page]
     notes += [f"missing, since it is no longer stored: {url}" for url in saver.missing]
     if job["result"]["more"] and job["status"] == "completed":
@@ -111,31 +109,30 @@ def _writers(run: Invocation, stack: ExitStack) -> list[MarkdownFolder | ChunkFi
     return writers
 
 
-async def _save_until_ended(tools: Tools, job_id: str, saver: _Saver) -> dict[str, Any]:
+async def _save_until_ended(tools: Tools, job_id: str, saver: _Saver) -> JobJson:
     """The ended job's JSON. Ctrl-C cancels the job, and what it has read is still saved."""
     hidden = not sys.stderr.isatty()
     with click.progressbar(length=_BAR_LENGTH, label="Crawling", show_eta=False, file=sys.stderr, hidden=hidden) as bar:
+
+        async def save(job: JobJson) -> None:
+            # After a failure, the next poll tries again from the same place.
+            with suppress(SearchportError):
+                await saver.catch_up()
+            bar.label = f"Saved {counted(saver.saved, 'page')}"
+            bar.update(round(saver.share_done * _BAR_LENGTH) - bar.pos)
+
         try:
-            async for job in polls(tools, job_id):
-                try:
-                    await saver.catch_up()
-                except SearchportError:
-                    # The next poll tries again from the same place, if there is to be one.
-                    if job["status"] != "working":
-                        raise
-                bar.label = f"Saved {counted(saver.saved, 'page')}"
-                bar.update(round(saver.share_done * _BAR_LENGTH) - bar.pos)
+            job = await wait_for(tools, job_id, save)
         except asyncio.CancelledError:
-            await tools.json("get_job", {"job_id": job_id, "cancel": True})
             await saver.catch_up()
             raise
-        except OSError:
-            await tools.json("get_job", {"job_id": job_id, "cancel": True})
-            raise
+        await saver.catch_up()
+        bar.label = f"Saved {counted(saver.saved, 'page')}"
+        bar.update(_BAR_LENGTH - bar.pos)
     return job
 
 
-def _require_result(run: Invocation, job: dict[str, Any]) -> None:
+def _require_result(run: Invocation, job: JobJson) -> None:
     if job["result"] is not None:
         return
     if run.as_json:
@@ -143,7 +140,7 @@ def _require_result(run: Invocation, job: dict[str, Any]) -> None:
     raise SearchportError("\n".join([f"the job {job['status']}: {job['progress']}", *job["notes"]]))
 
 
-async def _print_result(run: Invocation, job: dict[str, Any]) -> None:
+async def _print_result(run: Invocation, job: JobJson) -> None:
     if run.as_json:
         print_reply(dumps(job), as_json=True)
     else:
