@@ -11,7 +11,7 @@ class Audience:
     caller: Caller = OWNER
     # The tools that the caller was shown, or None for all. A note suggests no others.
     tools: frozenset[str] | None = None
-    # The core cuts pages and searches to this. Every other result is whole, and its renderer cuts it.
+    # The core cuts pages to this. Every other result is cut by its renderer.
     limit: ReplyLimit = UNLIMITED
     # The client follows a job as an MCP task, so nobody should wait for the job here.
     follows_tasks: bool = False

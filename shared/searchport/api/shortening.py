@@ -1,7 +1,12 @@
-"""Cutting searches to a limit. Results go from the end, and a note says how to get them."""
+"""Cutting searches to a limit. Results go from the end, and a note says how to get them.
+
+A caller's own `max_tokens` and `max_chars` are applied in the core, since they hold for typed results too. Otherwise a
+result stays whole, and its renderer cuts it if it must: that way a reply that fits is laid out only once.
+"""
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from searchport.api.audience import Audience
@@ -15,37 +20,16 @@ Searched = TypeVar("Searched", SearchPage, SearchPages)
 
 
 def fitted_search(page: SearchPage, request: SearchRequest, audience: Audience) -> SearchPage:
-    """As much of the page as the request's limits and the audience's allow."""
-
-    def as_text(shown: SearchPage) -> str:
-        return search_text(shown, gallery=request.layout == "gallery")
-
-    # Nearly every search fits whole. The text that shows it does is kept, so that it is laid out only once.
-    if audience.is_model and not (request.as_json or request.max_tokens or request.max_chars):
-        text = as_text(page)
-        if audience.limit.fits(text):
-            return page.model_copy(update={"laid_out": text})
+    """As much of the page as the request's own limits allow."""
+    as_text = partial(search_text, gallery=request.layout == "gallery")
     return _fitted(lambda count: shortened(page, count, audience), as_text, whole_count(page), request, audience)
 
 
 def fitted_searches(pages: SearchPages, request: SearchManyRequest, audience: Audience) -> SearchPages:
-    """The same for several searches. Each gets its first result before any gets its second."""
-    in_turn = sorted(
-        (position, number)
-        for number, search in enumerate(pages.searches)
-        if isinstance(search, SearchPage)
-        for position in range(whole_count(search))
+    """The same for several searches."""
+    return _fitted(
+        lambda count: all_shortened(pages, count, audience), searches_text, total_count(pages), request, audience
     )
-
-    def cut(count: int) -> SearchPages:
-        shares = Counter(number for _, number in in_turn[:count])
-        searches = [
-            shortened(search, shares[number], audience) if isinstance(search, SearchPage) else search
-            for number, search in enumerate(pages.searches)
-        ]
-        return pages.model_copy(update={"searches": searches})
-
-    return _fitted(cut, searches_text, len(in_turn), request, audience)
 
 
 def shortened(page: SearchPage, count: int, audience: Audience) -> SearchPage:
@@ -71,6 +55,27 @@ def whole_count(page: SearchPage) -> int:
     return len(page.results) + 1
 
 
+def all_shortened(pages: SearchPages, count: int, audience: Audience) -> SearchPages:
+    """The searches with `count` results among them. Each gets its first result before any gets its second."""
+    in_turn = sorted(
+        (position, number)
+        for number, search in enumerate(pages.searches)
+        if isinstance(search, SearchPage)
+        for position in range(whole_count(search))
+    )
+    shares = Counter(number for _, number in in_turn[:count])
+    searches = [
+        shortened(search, shares[number], audience) if isinstance(search, SearchPage) else search
+        for number, search in enumerate(pages.searches)
+    ]
+    return pages.model_copy(update={"searches": searches})
+
+
+def total_count(pages: SearchPages) -> int:
+    """The count that leaves nothing out of any search."""
+    return sum(whole_count(search) for search in pages.searches if isinstance(search, SearchPage))
+
+
 def _fitted(
     cut: Callable[[int], Searched],
     as_text: Callable[[Searched], str],
@@ -78,6 +83,9 @@ def _fitted(
     request: ListRequest[Any],
     audience: Audience,
 ) -> Searched:
+    if not (request.max_tokens or request.max_chars):
+        return cut(most)
+
     def reply(shown: Searched) -> str:
         return shown.model_dump_json() if request.as_json else as_text(shown)
 

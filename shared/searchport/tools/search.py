@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from searchport.api.requests.search import RagRequest, RefineRequest, SearchManyRequest, SearchRequest
 from searchport.tools.render.rag import render_rag
-from searchport.tools.render.search import render_refined, render_search, render_searches
+from searchport.tools.render.search import render_search, render_searches
 from searchport.tools.tool import Tool
 from searchport.util.dates import Freshness
 
@@ -43,7 +43,7 @@ REFINE = Tool(
     "refine",
     "Filter or page the stored results of an earlier search, free.",
     RefineRequest,
-    render_refined,
+    render_search,
     listed=("search_id", "keyword", "domain", "offset", "limit"),
     annotations={"readOnlyHint": True, "openWorldHint": False},
 )

@@ -62,8 +62,6 @@ class SearchPage(Model):
     notes: list[str]
 
     verbosity: str = internal("standard")
-    # The text form, where measuring the page has already written it.
-    laid_out: str = internal("")
     # How many results come before the first of this page.
     offset: int = internal(0)
     # How many results did not fit.
