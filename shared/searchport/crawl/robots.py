@@ -1,12 +1,13 @@
 """A site's robots.txt, as RFC 9309 reads it."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
 
-from protego import Protego
-
+from searchport.crawl.path_rules import PathRules
 from searchport.crawl.scope import as_served
 from searchport.errors import PageError, PageFailure
 from searchport.pages.fetch.client import Fetcher
@@ -16,8 +17,17 @@ from searchport.util.user_agent import PRODUCT
 
 # The RFC asks that at least this much be read.
 _MAX_BYTES = 500 * 1024
-# A line that opens a group for us. Owners often copy the version from their logs along with the name.
-_OUR_GROUP = re.compile(rf"(?<![^\r\n])[ \t]*+user[- ]?agent[ \t:]++{PRODUCT}(?![\w-])[^\r\n]*", re.IGNORECASE)
+# Owners misspell these names, and leave out the colon.
+_FIELD = re.compile(
+    r"(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>di[as]{2,3}ll?[ao]w)"
+    r"|(?P<delay>crawl[- ]?delay)|(?P<sitemap>site-?maps?)|(?P<host>host))(?:\s*+:|\s|$)"
+    r"|(?P<other>[\w-]++)\s*+:",
+    re.IGNORECASE,
+)
+# Owners often copy the version from their logs along with the name.
+_OUR_NAME = re.compile(rf"\*?{PRODUCT}(?![\w-])", re.IGNORECASE)
+_SECONDS = re.compile(r"\d{1,20}(?:\.\d*)?|\.\d+")
+_ORIGIN = re.compile(r"^[^/]*//[^/?]*/?")
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,8 @@ class Robots:
     closed: str = ""
 
     def allows(self, url: str) -> bool:
-        return not self.closed and self._rules.can_fetch(as_served(url), self._agent)
+        path = _ORIGIN.sub("/", as_served(url).partition("#")[0])
+        return not self.closed and self._rules.allow(path)
 
     def require_allowed(self, url: str) -> None:
         if not self.allows(url):
@@ -37,22 +48,38 @@ class Robots:
 
     @property
     def crawl_delay(self) -> float:
-        return self._rules.crawl_delay(self._agent) or 0.0
+        return max((float(value) for value in self._group["delay"] if _SECONDS.fullmatch(value)), default=0.0)
 
     @property
     def sitemaps(self) -> list[str]:
-        return list(self._rules.sitemaps)
+        return [value for name, value in _fields(self.text) if name == "sitemap" and value]
 
     @cached_property
-    def _rules(self) -> Protego:
-        return Protego.parse(_OUR_GROUP.sub(f"User-agent: {PRODUCT}", self.text))
+    def _rules(self) -> PathRules:
+        return PathRules(self._group["allow"], self._group["disallow"])
 
     @cached_property
-    def _agent(self) -> str:
-        """Protego would take a group for `search` as ours, and then pass over the rules for everyone."""
-        if _OUR_GROUP.search(self.text):
-            return PRODUCT
-        return "*"
+    def _group(self) -> dict[str, list[str]]:
+        """The values of each field in the groups that name us or, if none does, in those for everyone."""
+        groups: dict[str, dict[str, list[str]]] = {}
+        agents: set[str] = set()
+        previous = ""
+        for name, value in _fields(self.text):
+            # These two belong to the whole site, wherever they stand.
+            if name in ("sitemap", "host"):
+                continue
+            if name == "agent" and previous != "agent":
+                agents = set()
+            if name == "agent" and _OUR_NAME.match(value):
+                agents.add(PRODUCT)
+            elif name == "agent" and value == "*":
+                agents.add("*")
+            for agent in agents:
+                values = groups.setdefault(agent, defaultdict(list))[name]
+                if value:
+                    values.append(value)
+            previous = name
+        return groups.get(PRODUCT) or groups.get("*") or defaultdict(list)
 
 
 async def fetch_robots(fetcher: Fetcher, origin: str, visit: Visit, timeout: float) -> Robots:
@@ -81,3 +108,12 @@ async def fetch_robots(fetcher: Fetcher, origin: str, visit: Visit, timeout: flo
 
 def _closed(cause: str) -> Robots:
     return Robots(closed=f"the site's robots.txt could not be read ({cause}), so nothing may be crawled; try later")
+
+
+def _fields(text: str) -> Iterator[tuple[str, str]]:
+    """The name and the value of each line that has a field."""
+    for line in text.splitlines():
+        content = line.partition("#")[0].strip()
+        field = _FIELD.match(content)
+        if field:
+            yield str(field.lastgroup), content[field.end() :].strip()
