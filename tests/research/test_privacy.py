@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.research.world import FACT, MODEL, QUESTION, queries, shown
+from tests.research.world import FACT, MODEL, QUESTION, model, queries, shown
 from tests.support.web import article, html, organic
 
 PRIVATE = {"SEARCH_PRIVATE_HOSTS": "wiki.corp.example,intranet.corp.com"}
@@ -50,6 +50,17 @@ async def test_a_private_pages_text_reaches_the_writer_but_not_the_step_that_pla
     await product.job("deep_research", query=QUESTION, urls=["https://wiki.corp.example/a"], depth="deep")
     assert ["Hushwater" in json.dumps(body) for body in web.bodies(MODEL)] == [False, False, True]
     assert shown(web)["sources"][0]["host"] == "wiki.corp.example"
+
+
+async def test_a_report_that_tells_of_a_private_page_reaches_only_the_writer_of_each_follow_up(start, web):
+    web.on("wiki.corp.example", article("Plans", "Our ocean tides project is called Hushwater."))
+    web.on(MODEL, model("The project is Hushwater [1]."))
+    product = start("serper", "openrouter", **PRIVATE)
+    job = await product.job("deep_research", query=QUESTION, urls=["https://wiki.corp.example/a"])
+    for question in ("And the moon?", "And the sun?"):
+        job = await product.job("deep_research", query=question, follow_up=job["job_id"], depth="deep")
+        assert ["Hushwater" in json.dumps(body) for body in web.bodies(MODEL)[-3:]] == [False, False, True]
+        assert "Hushwater" in shown(web)["earlier"]["report"]
 
 
 async def test_the_snippet_of_an_unread_private_result_does_not_reach_the_reranker(start, web):

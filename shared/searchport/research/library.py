@@ -87,6 +87,7 @@ class Library:
             pages=dict(list(pages.items())[:_MAX_PAGES]),
             named=[self.pages[source.url].asked for source in self.named][:_MAX_PAGES],
             gone=list(dict.fromkeys([*run.state.gone, *inherited.gone]))[:_MAX_PAGES],
+            private=inherited.private or not all(source.shareable for source in self.named + self.found),
         )
 
 

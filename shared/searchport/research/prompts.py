@@ -59,7 +59,7 @@ def plan(run: Run) -> Prompt:
     pages = request.named_urls[:MAX_NAMED_PAGES]
     count = f"up to {run.depth.searches}" if pages or request.earlier else run.depth.searches
     rules = [f"You plan web research. Today is {run.today}. Give {count} search queries.", _QUERY_RULES]
-    fields = _task(run)
+    fields = _task_for_planning(run)
     if pages:
         rules.append(_PLAN_WITH_PAGES)
         # A query string may hold a token, and says nothing of the subject.
@@ -75,7 +75,7 @@ def review(run: Run, evidence: Evidence) -> Prompt:
         f"You review web research. {_UNTRUSTED} Give up to {run.depth.extra_searches} new search queries for what the "
         f"question asks and the sources do not yet cover, or [] if nothing is missing. {_QUERY_RULES}"
     )
-    fields = _task(run) | {"searched": run.state.queries, "sources": _shown(evidence.sources)}
+    fields = _task_for_planning(run) | {"searched": run.state.queries, "sources": _shown(evidence.sources)}
     return Prompt(system, _json(fields), _PLAN_TOKENS)
 
 
@@ -112,6 +112,14 @@ def _task(run: Run) -> dict[str, Any]:
         fields["instructions"] = request.redacted(request.instructions)
     if request.earlier:
         fields["earlier"] = {"question": request.earlier.question, "report": request.redacted(request.earlier.report)}
+    return fields
+
+
+def _task_for_planning(run: Run) -> dict[str, Any]:
+    """What a planner reads can end up in a query, so it sees no report that may tell of a private page."""
+    fields = _task(run)
+    if run.inherited.private:
+        del fields["earlier"]["report"]
     return fields
 
 

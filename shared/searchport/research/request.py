@@ -45,6 +45,8 @@ class Inventory:
     # The pages among them that the caller named, and pages that must not be cited.
     named: list[str] = field(default_factory=list)
     gone: list[str] = field(default_factory=list)
+    # Whether any of those jobs had a private source, of which its report may tell.
+    private: bool = False
 
 
 @dataclass(frozen=True)
