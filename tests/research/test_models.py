@@ -1,11 +1,14 @@
 """Each model's price, context and ways of failing."""
 
+import asyncio
+
 import httpx
 import pytest
 
 from searchport.passages.tokens import estimate_tokens
+from searchport.util.clock import DAY
 from tests.research.test_evidence import long_page
-from tests.research.world import FAITHFUL, MODEL, QUESTION, model, shown
+from tests.research.world import FAITHFUL, MODEL, QUESTION, model, queries, shown
 from tests.support.product import notes
 from tests.support.web import chat
 
@@ -26,14 +29,39 @@ async def test_the_money_kept_in_hand_follows_the_models_own_price(start, web):
     assert dear > 60_000 > cheap > 0
 
 
-async def test_a_wrong_model_is_named_with_its_fix_before_the_searches_end(start, web):
-    web.on(MODEL, httpx.Response(404, json={"error": {"message": "No endpoints found", "code": 404}}))
-    web.delays["serper.test/search"] = 1.5
+@pytest.mark.parametrize(("status", "setting"), [(404, "OPENROUTER_MODEL"), (401, "OPENROUTER_API_KEY")])
+async def test_a_wrong_model_or_key_ends_the_job_before_anything_is_paid(start, web, status, setting):
+    web.on(MODEL, httpx.Response(status, json={"error": {"message": "No", "code": status}}))
     product = start("serper", "openrouter")
-    job = await product.json("deep_research", query=QUESTION, wait_seconds=1)
-    assert job["status"] == "working" and "OPENROUTER_MODEL" in notes(job)
-    job = await product.finished(job)
-    assert job["status"] == "partial" and "OPENROUTER_MODEL" in job["result"]["report"]
+    # The second finds the model in its cooldown.
+    for question in (QUESTION, "And spring tides?"):
+        job = await product.job("deep_research", query=question)
+        assert job["status"] == "failed" and setting in job["progress"] and "queries" in job["progress"]
+    assert not queries(web) and not web.sent("pages")
+    services = await product.runtime.services()
+    assert not (await services.jobs.worker.records.get(job["job_id"])).in_hand
+
+
+async def test_a_wrong_model_does_not_end_the_job_while_another_may_yet_answer(start, web):
+    web.on(MODEL, httpx.Response(404))
+    web.on("gemini.test", [httpx.Response(500), chat(FAITHFUL)])
+    job = await start("serper", "openrouter", "gemini").job("deep_research", query=QUESTION)
+    assert job["result"]["report"].startswith(FAITHFUL)
+
+
+async def test_a_brief_becomes_a_report_for_no_second_search_once_the_model_works(start, web):
+    web.on(MODEL, httpx.Response(404))
+    product = start("serper", "openrouter")
+    request = {"query": QUESTION, "queries": ["ocean tides"]}
+    brief = await product.job("deep_research", **request)
+    assert brief["status"] == "partial" and "OPENROUTER_MODEL" in notes(brief) and "follow_up" in notes(brief)
+
+    await asyncio.sleep(3 * DAY)
+    web.on(MODEL, model())
+    pages_read = len(web.sent("pages"))
+    job = await product.job("deep_research", **request, follow_up=brief["job_id"])
+    assert job["result"]["report"].startswith(FAITHFUL)
+    assert (queries(web), len(web.sent("pages"))) == (["ocean tides"], pages_read)
 
 
 async def test_a_report_that_a_filter_stopped_is_partial_with_the_cause(start, web):

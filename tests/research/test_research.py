@@ -54,7 +54,7 @@ async def test_with_no_model_the_result_is_a_cited_brief_that_says_so(start, web
 
 @pytest.mark.parametrize(
     "failure",
-    [httpx.Response(401), {"error": {"code": 502}}, chat(""), httpx.Response(429, headers={"retry-after": "9"})],
+    [httpx.Response(402), {"error": {"code": 502}}, chat(""), httpx.Response(429, headers={"retry-after": "9"})],
 )
 async def test_models_fail_over_and_when_all_fail_the_brief_stands_in(start, web, failure):
     web.on(MODEL, failure)

@@ -1,6 +1,6 @@
 """Deciding what to search for: as the caller says, else as a model does, else from the question's own words."""
 
-from searchport.errors import BudgetError, NoAnswer
+from searchport.errors import BudgetError, Failure, NoAnswer, ProviderError
 from searchport.research import prompts, queries
 from searchport.research.evidence import brief_tokens
 from searchport.research.library import Library
@@ -13,13 +13,20 @@ from searchport.util.text import clip, one_line
 _LISTED_CHARS = 500
 
 
+class MisconfiguredModels(Exception):
+    """Every model has a wrong id or key, so the report that the searches are for could not be written."""
+
+
 class Planner:
     def __init__(self, models: Models, searching: Searching) -> None:
         self._models = models
         self._searching = searching
 
     async def first_round(self, run: Run) -> list[str]:
-        """The queries. There are none when named pages, or an earlier job's evidence, are all that is needed."""
+        """The queries. There are none when named pages, or an earlier job's evidence, are all that is needed.
+
+        Raises `MisconfiguredModels` before anything is searched.
+        """
         request = run.request
         if request.queries:
             return _as_searched_before(run, queries.new_queries(request.queries) or list(request.queries))
@@ -53,12 +60,14 @@ class Planner:
         return await self._suggestions(run, count)
 
     async def _ask_for_plan(self, run: Run) -> list[str] | None:
-        """None when no model answered. The note shows while the job works, so a wrong setting is known at once."""
+        """None when no model answered. The note shows while the job works."""
         if not self._models.usable:
             return None
         try:
             completion = await self._models.ask(run, prompts.plan(run))
         except (NoAnswer, BudgetError) as error:
+            if isinstance(error, NoAnswer) and all(map(_is_wrong_setting, error.causes.values())):
+                raise MisconfiguredModels(str(error)) from None
             run.notes.append(f"the plan step went on without a model: {error}")
             await run.checkpoint()
             return None
@@ -90,6 +99,10 @@ class Planner:
         chosen = _as_searched_before(run, queries.new_queries(related, run.state.queries)[:count])
         run.state.suggested += chosen
         return chosen
+
+
+def _is_wrong_setting(cause: Exception) -> bool:
+    return isinstance(cause, ProviderError) and cause.kind in (Failure.BAD_MODEL, Failure.BAD_KEY)
 
 
 def _searchable(request: Request, line: str) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from searchport.errors import PageError, SearchportError
+from searchport.jobs.records import FAILED
 from searchport.jobs.step import End, Kind, Next, Step, StepFunction
 from searchport.links.resolve import Resolver
 from searchport.pages.service import PageService
@@ -14,7 +15,7 @@ from searchport.research import coverage
 from searchport.research.evidence import Selector
 from searchport.research.library import Library
 from searchport.research.models import Models
-from searchport.research.planning import Planner
+from searchport.research.planning import MisconfiguredModels, Planner
 from searchport.research.reading import Reading
 from searchport.research.request import MAX_NAMED_PAGES, with_scheme, without_secret
 from searchport.research.run import Run
@@ -83,9 +84,13 @@ class Research(Kind):
         await self._searching.discard_restricted(run)
         await gather(step.discard(name) for name in run.state.transient)
 
-    async def _plan(self, run: Run) -> Next:
+    async def _plan(self, run: Run) -> Next | End:
         await self._write_up.keep_in_hand(run)
-        queries = await self._planner.first_round(run)
+        try:
+            queries = await self._planner.first_round(run)
+        except MisconfiguredModels as error:
+            advice = "for passages without a written report, ask again with queries"
+            return End(FAILED, f"no model can be used, so nothing was searched ({error}); {advice}")
         run.state.queries = queries
         run.state.round = queries
         run.state.pages = _pages_to_read(run)

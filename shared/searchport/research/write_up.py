@@ -23,6 +23,7 @@ _FRAMING_TOKENS = 5000
 _PROMPT_CUT = (
     "the model's server dropped part of the evidence, for lack of context; set SEARCH_OPENAI_CONTEXT_TOKENS to its size"
 )
+_TRY_AGAIN = "for a report from these pages later, repeat the request with this job_id as follow_up"
 _RESTRICTED = "a provider's terms forbid keeping its snippets, so the sources lack the passages that came from those"
 
 
@@ -53,6 +54,7 @@ class WriteUp:
         try:
             draft, evidence = await self._written(run, library)
         except _NoReport as why:
+            run.notes.append(_TRY_AGAIN)
             return await self._end_with_brief(run, library, str(why), expected=False)
         return _end(run, library, evidence, draft, whole=True)
 
