@@ -310,6 +310,7 @@ Resources:
               - dynamodb:GetItem
               - dynamodb:BatchGetItem
               - dynamodb:PutItem
+              - dynamodb:BatchWriteItem
               - dynamodb:UpdateItem
               - dynamodb:DeleteItem
               - dynamodb:Query

@@ -32,7 +32,10 @@ FREE_WHILE_IDLE = {
     "AWS::Logs::LogGroup",
     "AWS::StepFunctions::StateMachine",
 }
-STORE = {f"dynamodb:{name}" for name in ("GetItem", "BatchGetItem", "PutItem", "UpdateItem", "DeleteItem", "Query")}
+STORE = {
+    f"dynamodb:{name}"
+    for name in ("GetItem", "BatchGetItem", "PutItem", "BatchWriteItem", "UpdateItem", "DeleteItem", "Query")
+}
 COMMON = STORE | {"ssm:GetParametersByPath", "logs:CreateLogStream", "logs:PutLogEvents"}
 
 

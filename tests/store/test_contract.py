@@ -208,3 +208,49 @@ async def test_a_counter_item_does_not_grow_with_the_number_of_writes(dynamo, cl
     key = {"pk": {"S": "g"}, "sk": {"S": "day"}}
     reply = await aws.call("dynamodb", "get_item", {"TableName": store.label.split()[-1], "Key": key})
     assert sum(len(value.get("BS", ())) for value in reply["Item"].values()) <= 6
+
+
+@pytest.fixture
+def operations(dynamo, monkeypatch):
+    """The name of each request that the DynamoDB store makes."""
+    _, aws = dynamo
+    call, seen = aws.call, []
+
+    async def recording(service, operation, params):
+        seen.append(operation)
+        return await call(service, operation, params)
+
+    monkeypatch.setattr(aws, "call", recording)
+    return seen
+
+
+@pytest.mark.parametrize(("count", "writes", "reads"), [(1, 1, 1), (25, 1, 1), (26, 2, 1), (100, 4, 1), (101, 5, 2)])
+async def test_items_written_or_read_at_once_share_requests(dynamo, operations, count, writes, reads):
+    store, _ = dynamo
+    await asyncio.gather(*(store.put(f"g{n % 2}", str(n // 2), n, 10) for n in range(count)))
+    assert len(operations) == writes
+    items = await asyncio.gather(*(store.get(f"g{n % 2}", str(n // 2)) for n in range(count)))
+    assert [item.value for item in items] == list(range(count))
+    assert len(operations) == writes + reads
+
+
+async def test_one_name_may_be_written_and_read_twice_at_once(store):
+    await asyncio.gather(store.put("g", "a", 1, 10), store.put("g", "b", BIG, 10), store.put("g", "a", 2, 10))
+    *items, missing = await asyncio.gather(*(store.get("g", name) for name in "aabc"))
+    assert [item.value for item in items] == [2, 2, BIG] and missing is None
+
+
+async def test_what_a_throttled_batch_leaves_out_is_still_written_and_read(dynamo, monkeypatch):
+    store, aws = dynamo
+    call = aws.call
+
+    async def doing_nothing_in_batches(service, operation, params):
+        if operation == "batch_write_item":
+            return {"UnprocessedItems": params["RequestItems"]}
+        if operation == "batch_get_item":
+            return {"Responses": {}, "UnprocessedKeys": params["RequestItems"]}
+        return await call(service, operation, params)
+
+    monkeypatch.setattr(aws, "call", doing_nothing_in_batches)
+    await asyncio.gather(*(store.put("g", name, name, 10) for name in "abc"))
+    assert sorted(item.value for item in await store.get_many("g", "abcd")) == ["a", "b", "c"]

@@ -2,88 +2,75 @@
 
 import asyncio
 import random
-import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError
 from botocore.exceptions import ConnectionError as NotConnected
 
 from searchport.errors import StoreError
+from searchport.store.batcher import Batcher
 from searchport.store.codec import encode
+from searchport.store.dynamodb_counters import IdempotencyToken, Row, addition, counters_in
 from searchport.store.protocol import Item, new_version
 from searchport.util.aio import gather
 from searchport.util.aws import Aws
 from searchport.util.clock import Clock
 
+T = TypeVar("T")
+
 # An item holds 400 KB in all, so a larger value is written in parts.
 PART_BYTES = 380_000
-_KEYS_PER_BATCH = 100
-# A counter's attribute is its name after this, which keeps it apart from the item's own attributes.
-_COUNTER_PREFIX = "+"
+_READS_PER_BATCH = 100
+_WRITES_PER_BATCH = 25
 
 _THROTTLED = ("ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded")
 _RETRY_FOR_SECONDS = 2.5
 _MAX_ATTEMPTS = 4
 
-_TOKEN_SLOTS = 7
-_TOKEN_SLOT_SECONDS = 5
 
-Row = dict[str, dict[str, Any]]
+class _Address(NamedTuple):
+    group: str
+    name: str
+
+    @classmethod
+    def of(cls, row: Row) -> "_Address":
+        return cls(row["pk"]["S"], row["sk"]["S"])
 
 
 class _ConditionFailed(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class _IdempotencyToken:
-    """Left in a counter item by the `add` that it belongs to, so that a repeat of that request adds nothing.
-
-    A transaction would do the same, but transactions on one busy item fail each other. Every write is billed by the
-    item's size, so tokens must not pile up: they go in a ring of sets, chosen by the time, and each write removes the
-    sets on the ring's far side. That leaves a token there for at least ten seconds, which outlasts any retry.
-    """
-
-    value: bytes
-    slot: int
-
-    @classmethod
-    def new(cls, now: float) -> "_IdempotencyToken":
-        return cls(secrets.token_bytes(5), int(now // _TOKEN_SLOT_SECONDS))
-
-    @property
-    def attribute(self) -> str:
-        return f"tokens{self.slot % _TOKEN_SLOTS}"
-
-    @property
-    def stale_attributes(self) -> list[str]:
-        return [f"tokens{(self.slot - age) % _TOKEN_SLOTS}" for age in (3, 4)]
-
-
 class DynamoStore:
-    """A `Store` in a DynamoDB table. Every request is safe to repeat, and is repeated when its reply is lost."""
+    """A `Store` in a DynamoDB table. Every request is safe to repeat, and is repeated when its reply is lost.
+
+    Reads that are made at the same moment go as one request, and so do puts: a request costs far more CPU than an item.
+    """
 
     def __init__(self, table: str, aws: Aws, clock: Clock) -> None:
         self.label = f"DynamoDB table {table}"
         self._table = table
         self._aws = aws
         self._clock = clock
+        self._reads = Batcher(self._get_rows)
+        self._writes = Batcher(self._put_rows)
 
     async def get(self, group: str, name: str, *, consistent: bool = True) -> Item | None:
-        row = await self._get_row(_key(group, name), consistent=consistent)
-        return await self._item(row) if row else None
+        address = _Address(group, name)
+        rows = await self._reads.submit([(address, consistent)])
+        if address not in rows:
+            return None
+        return await self._item(rows[address])
 
     async def get_many(self, group: str, names: Sequence[str]) -> list[Item]:
-        keys = [_key(group, name) for name in dict.fromkeys(names)]
-        starts = range(0, len(keys), _KEYS_PER_BATCH)
-        batches = await gather(self._get_rows(keys[start : start + _KEYS_PER_BATCH]) for start in starts)
-        items = await gather(self._item(row) for rows in batches for row in rows)
+        addresses = [_Address(group, name) for name in dict.fromkeys(names)]
+        rows = await self._reads.submit((address, True) for address in addresses)
+        items = await gather(self._item(rows[address]) for address in addresses if address in rows)
         return [item for item in items if item]
 
     async def put(self, group: str, name: str, value: Any, ttl: float | None) -> None:
-        await self._call("put_item", Item=await self._prepare_row(group, name, value, ttl))
+        await self._writes.submit([await self._prepare_row(group, name, value, ttl)])
 
     async def swap(self, group: str, name: str, value: Any, ttl: float | None, *, expect: str | None) -> str | None:
         row = await self._prepare_row(group, name, value, ttl)
@@ -105,9 +92,9 @@ class DynamoStore:
         self, group: str, name: str, amounts: Mapping[str, int], ttl: float, *, caps: Mapping[str, int] | None = None
     ) -> bool:
         key = _key(group, name)
-        token = _IdempotencyToken.new(self._clock())
+        token = IdempotencyToken.new(self._clock())
         try:
-            await self._call("update_item", Key=key, **_addition(amounts, caps or {}, self._expiry(ttl), token))
+            await self._call("update_item", Key=key, **addition(amounts, caps or {}, self._expiry(ttl), token))
         except _ConditionFailed:
             # Either a cap is full, or an earlier try was applied and its reply lost.
             return await self._holds(key, token)
@@ -145,16 +132,38 @@ class DynamoStore:
         reply = await self._call("get_item", Key=key, ConsistentRead=consistent)
         return reply.get("Item")
 
-    async def _get_rows(self, keys: Sequence[Row]) -> Sequence[Row]:
-        reply = await self._call("batch_get_item", RequestItems={self._table: {"Keys": keys, "ConsistentRead": True}})
+    async def _get_rows(self, reads: Sequence[tuple[_Address, bool]]) -> dict[_Address, Row]:
+        """The rows that exist. If one of the reads has to be consistent, they all are."""
+        consistent = any(is_consistent for _, is_consistent in reads)
+        keys = [_key(*address) for address in dict.fromkeys(address for address, _ in reads)]
+        batches = await gather(self._get_batch(batch, consistent) for batch in _batches(keys, _READS_PER_BATCH))
+        return {_Address.of(row): row for rows in batches for row in rows if row}
+
+    async def _get_batch(self, keys: Sequence[Row], consistent: bool) -> Sequence[Row | None]:
+        if len(keys) == 1:
+            return [await self._get_row(keys[0], consistent=consistent)]
+        request = {"Keys": keys, "ConsistentRead": consistent}
+        reply = await self._call("batch_get_item", RequestItems={self._table: request})
         # What a throttled batch leaves out is read singly, which retries.
         unread = reply.get("UnprocessedKeys", {}).get(self._table, {}).get("Keys", [])
-        rows = [*reply["Responses"].get(self._table, []), *await gather(map(self._get_row, unread))]
-        return [row for row in rows if row]
+        return [*reply["Responses"].get(self._table, []), *await gather(map(self._get_row, unread))]
 
-    async def _holds(self, key: Row, token: _IdempotencyToken) -> bool:
-        row = await self._get_row(key) or {}
-        return token.value in row.get(token.attribute, {}).get("BS", [])
+    async def _put_rows(self, rows: Sequence[Row]) -> None:
+        # DynamoDB refuses a batch that names an item twice.
+        latest = {_Address.of(row): row for row in rows}
+        await gather(map(self._put_batch, _batches(tuple(latest.values()), _WRITES_PER_BATCH)))
+
+    async def _put_batch(self, rows: Sequence[Row]) -> None:
+        if len(rows) == 1:
+            await self._call("put_item", Item=rows[0])
+            return
+        requests = [{"PutRequest": {"Item": row}} for row in rows]
+        reply = await self._call("batch_write_item", RequestItems={self._table: requests})
+        unwritten = reply.get("UnprocessedItems", {}).get(self._table, [])
+        await gather(self._call("put_item", **request["PutRequest"]) for request in unwritten)
+
+    async def _holds(self, key: Row, token: IdempotencyToken) -> bool:
+        return token.is_in(await self._get_row(key) or {})
 
     def _expiry(self, ttl: float | None) -> Row:
         if ttl is None:
@@ -181,7 +190,7 @@ class DynamoStore:
             return None
         name = row["sk"]["S"]
         if "body" not in row:
-            return Item(name, encode(_counters(row)), version="")
+            return Item(name, encode(counters_in(row)), version="")
         chunks = [row["body"]["B"]]
         for part in await gather(map(self._get_row, _part_keys(row))):
             if part is None:
@@ -213,50 +222,8 @@ class DynamoStore:
             attempt += 1
 
 
-def _addition(
-    amounts: Mapping[str, int], caps: Mapping[str, int], expiry: Row, token: _IdempotencyToken
-) -> dict[str, Any]:
-    """The parameters of an update that adds the amounts, unless one would pass its cap or the token is there."""
-    names = {}
-    values: Row = {
-        ":ends_ms": expiry["ends_ms"],
-        ":expires": expiry["expires"],
-        ":token": {"B": token.value},
-        ":tokens": {"BS": [token.value]},
-    }
-    additions = [f"{token.attribute} :tokens"]
-    conditions = [f"NOT contains({token.attribute}, :token)"]
-    for number, (counter, amount) in enumerate(amounts.items()):
-        names[f"#c{number}"] = _COUNTER_PREFIX + counter
-        values[f":a{number}"] = _number(amount)
-        additions.append(f"#c{number} :a{number}")
-        if counter not in caps:
-            continue
-        # A condition cannot do sums, so it is given the most that the counter may hold beforehand.
-        most = caps[counter] - amount
-        values[f":r{number}"] = _number(most)
-        has_room = f"#c{number} <= :r{number}"
-        conditions.append(f"(attribute_not_exists(#c{number}) OR {has_room})" if most >= 0 else has_room)
-
-    clauses = [
-        "SET ends_ms = :ends_ms, expires = :expires",
-        f"REMOVE {', '.join(token.stale_attributes)}",
-        f"ADD {', '.join(additions)}",
-    ]
-    return {
-        "UpdateExpression": " ".join(clauses),
-        "ConditionExpression": " AND ".join(conditions),
-        "ExpressionAttributeNames": names,
-        "ExpressionAttributeValues": values,
-    }
-
-
-def _counters(row: Row) -> dict[str, int]:
-    return {
-        name.removeprefix(_COUNTER_PREFIX): int(value["N"])
-        for name, value in row.items()
-        if name.startswith(_COUNTER_PREFIX)
-    }
+def _batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _key(group: str, name: str) -> Row:
