@@ -8,7 +8,7 @@ from searchport.access.budget import Budget, Usage
 from searchport.call import OWNER, Call, Caller
 from searchport.errors import BadInput, StoreError
 from searchport.store.sqlite import SqliteStore
-from tests.support.product import stored_text
+from tests.support.product import notes, stored_text
 from tests.support.virtual_time import clock
 from tests.support.web import body_of, hang, serper_reply
 
@@ -156,3 +156,20 @@ async def test_a_reservation_that_the_store_cannot_confirm_is_not_made_again_by_
     assert "no paid request was sent" in error and "nothing was spent" not in error
     assert web.requests == []
     assert await product.spent() == 0.01
+
+
+@pytest.mark.parametrize("cap", ["25", "0.001"])
+async def test_a_hedge_that_is_cancelled_while_its_price_is_being_reserved_costs_nothing(start, web, monkeypatch, cap):
+    add = SqliteStore.add
+
+    async def applied_and_slow_to_say_so(self, *args, **kwargs):
+        added = await add(self, *args, **kwargs)
+        await asyncio.sleep(0.2)
+        return added
+
+    monkeypatch.setattr(SqliteStore, "add", applied_and_slow_to_say_so)
+    web.delays["serper.test"] = 2.1
+    product = start("serper", "tavily", SEARCH_DAILY_USD=cap)
+    reply = await product.json("search", query="x")
+    assert "hedged" in notes(reply) and not web.sent("tavily.test")
+    assert reply["cost_usd"] == await product.spent() == 0.001

@@ -4,6 +4,9 @@ A request's worst-case price is reserved before it is sent, and corrected afterw
 counter, so one conditional write checks the caller's cap and the deployment's together.
 """
 
+import asyncio
+from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from searchport.access.prices import MICROS, dollars
@@ -69,8 +72,14 @@ class Budget:
         self._stack = stack
 
     async def reserve(self, call: Call, provider: str, micros: int) -> Reservation:
-        """Like `hold`, and also counts the amount in the call's own cost."""
-        reservation = await self.hold(call.caller, provider, micros)
+        """Like `hold`, and also counts the amount in the call's own cost. If it is cancelled, nothing stays held."""
+        holding = asyncio.create_task(self.hold(call.caller, provider, micros))
+        try:
+            # A write that is on its way cannot be called back, so it has to be seen through and then undone.
+            reservation = await asyncio.shield(holding)
+        except asyncio.CancelledError:
+            call.defer(self._release_once_held(call.caller, holding))
+            raise
         call.charge(micros)
         return reservation
 
@@ -97,7 +106,8 @@ class Budget:
 
     async def release(self, caller: Caller, reservation: Reservation) -> None:
         """Gives back what `hold` took."""
-        await self._add(caller, reservation.day, reservation.provider, -reservation.micros)
+        if reservation.micros:
+            await self._add(caller, reservation.day, reservation.provider, -reservation.micros)
 
     def book(self, call: Call, provider: str, micros: int) -> None:
         """Counts money that has already been spent, whether or not the caps have room for it.
@@ -136,6 +146,10 @@ class Budget:
     ) -> bool:
         amounts = {_DEPLOYMENT: micros, caller.id: micros, f"{caller.id}/{provider}": micros}
         return await self._store.add(_GROUP, day, amounts, KEEP_SECONDS, caps=caps)
+
+    async def _release_once_held(self, caller: Caller, holding: Awaitable[Reservation]) -> None:
+        with suppress(BudgetError):
+            await self.release(caller, await holding)
 
     async def _add_spent(self, caller: Caller, day: str, provider: str, micros: int) -> None:
         if not await self._add(caller, day, provider, micros, {caller.id: self._cap_of(caller)}):
