@@ -1,6 +1,7 @@
 import asyncio
 from itertools import count
 
+import httpx
 import pytest
 
 from tests.support.product import notes
@@ -134,3 +135,16 @@ async def test_a_hedge_that_is_slow_too_is_hedged_once_more(start, web, provider
     web.on("serper.test", [*[hang] * (3 - len(providers)), serper_reply("/search", {"q": "x"})])
     web.on("tavily.test", hang)
     assert await timed(start(*providers), "x") < 1
+
+
+async def test_a_slow_request_that_fails_while_its_hedge_runs_buys_no_third(start, web):
+    web.on("serper.test", httpx.Response(500), delay=2.1)
+    web.delays["tavily.test"] = 0.5
+    reply = await start("serper", "tavily", "brave").json("search", query="x")
+    assert reply["providers"] == ["tavily"] and not web.sent("brave.test")
+
+
+async def test_a_hedge_that_fails_while_the_slow_request_runs_is_replaced_at_once(start, web):
+    web.on("serper.test", hang)
+    web.on("brave.test", httpx.Response(500))
+    assert await timed(start("serper", "tavily", "brave", SEARCH_PROVIDER_ORDER="serper,brave,tavily"), "x") < 2.2

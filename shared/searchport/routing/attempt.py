@@ -54,6 +54,11 @@ class Attempt(Generic[T]):
     def is_overdue(self) -> bool:
         return self._is_reserved and has_passed(self.overdue_at)
 
+    @property
+    def is_stalled(self) -> bool:
+        """Whether it has taken unusually long, and nothing at all has come back."""
+        return (self.is_slow or self.is_overdue) and not self.has_responded
+
     async def run(self) -> Answer[T]:
         """The pages that came back. Raises the first page's error if that one did not."""
         outcomes = await self._send_all()

@@ -136,8 +136,9 @@ class Failover(Generic[T]):
             if answer:
                 return answer
 
-        # A hedge has failed while the slow request still runs, so the next provider takes the hedge's place.
-        if self._in_flight and not self._empty:
+        # If a hedge has failed while the slow request still runs, the next provider takes the hedge's place.
+        all_are_stalled = all(each.attempt.is_stalled for each in self._in_flight.values())
+        if self._in_flight and all_are_stalled and not self._empty:
             replacement = self._queue.best(fresh_only=True)
             if replacement:
                 self._start(replacement)
