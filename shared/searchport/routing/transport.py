@@ -47,12 +47,22 @@ class Transport:
         if self._client:
             await self._client.aclose()
 
+    def _new_client(self) -> "httpx.AsyncClient":
+        import httpx
+
+        limits = httpx.Limits(max_connections=200, max_keepalive_connections=20, keepalive_expiry=50)
+        # httpx reads these variables here. Its own messages may quote a proxy's password.
+        try:
+            return httpx.AsyncClient(transport=self._transport, limits=limits)
+        except (ImportError, ValueError, httpx.InvalidURL):
+            raise Unreachable("HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY cannot be used") from None
+        except OSError:
+            raise Unreachable("SSL_CERT_FILE cannot be read") from None
+
     async def _send_http(self, request: Http) -> Reply:
         import httpx
 
-        if self._client is None:
-            limits = httpx.Limits(max_connections=200, max_keepalive_connections=20, keepalive_expiry=50)
-            self._client = httpx.AsyncClient(transport=self._transport, limits=limits)
+        self._client = self._client or self._new_client()
         own_headers = {name.lower(): value for name, value in request.headers.items()}
         try:
             # Built here and not by the client, which would add the cookies of earlier replies.
