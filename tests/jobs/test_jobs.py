@@ -199,3 +199,41 @@ async def test_in_aws_steps_and_what_they_save_are_booked(rig):
         booked.append((await rig.spend())["aws"] - before)
     # 1.5 MB at $0.625 for a million KB.
     assert 0 < booked[0] < booked[1] < booked[2] - 900
+
+
+async def test_a_start_that_is_cancelled_half_way_leaves_no_job_that_nothing_drives(rig, monkeypatch):
+    swap = rig.store.swap
+
+    async def applied_and_slow_to_say_so(*args, **kwargs):
+        version = await swap(*args, **kwargs)
+        await asyncio.sleep(1)
+        return version
+
+    class SlowToStart(Unattended):
+        async def start(self, worker, job):
+            await asyncio.sleep(1)
+            await super().start(worker, job)
+
+    monkeypatch.setattr(rig.store, "swap", applied_and_slow_to_say_so)
+    runner = SlowToStart()
+    jobs = rig.jobs(runner)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(jobs.start(call(), "counting", {"to": 1}), 1.5)
+    retried = await jobs.start(call(), "counting", {"to": 1})
+    assert runner.started == [retried.id]
+
+
+async def test_a_job_that_is_cancelled_just_before_its_last_step_ends_shows_all_that_it_cost(rig, monkeypatch):
+    async def paying(step):
+        step.call.charge(5000)
+        await asyncio.sleep(0.5)
+        return End(COMPLETED, "paid")
+
+    monkeypatch.setattr(rig.kind, "_count", paying)
+    jobs = rig.jobs(LocalRunner())
+    job = await jobs.start(call(), "counting", {})
+    await asyncio.sleep(0.25)
+    await jobs.cancel(call(), job.id)
+    await asyncio.sleep(1)
+    job = await jobs.get(call(), job.id)
+    assert (job.status, job.spent) == ("cancelled", 5000)

@@ -10,6 +10,7 @@ from searchport.errors import NotFound, StoreError
 from searchport.jobs.records import COMPLETED, KEEP_SECONDS, Job, new_id
 from searchport.jobs.runners import Runner
 from searchport.jobs.saved import SavedWork
+from searchport.jobs.step import uninterrupted
 from searchport.jobs.worker import Worker
 from searchport.store.protocol import Store, digest
 from searchport.util.clock import MINUTE, Clock
@@ -53,8 +54,8 @@ class JobService:
                     return earlier
             job = self._new(call, kind, request)
             await self.worker.meter.admit_job(call, job)
-            if await self._register(job, name, pointer.version if pointer else None):
-                await self._runner.start(self.worker, job)
+            # Stopped half way, it would leave a job that a retry joins and that nothing drives.
+            if await uninterrupted(self._launch(job, name, pointer.version if pointer else None)):
                 return job
         raise StoreError("the job could not be started, as the same request kept changing; try again")
 
@@ -116,8 +117,8 @@ class JobService:
             expected_by=now + self.worker.grace,
         )
 
-    async def _register(self, job: Job, name: str, pointer_version: str | None) -> bool:
-        """Stores the job as the one for its request. False if another call got there first."""
+    async def _launch(self, job: Job, name: str, pointer_version: str | None) -> bool:
+        """Stores the job as the one for its request, and has it run. False if another call got there first."""
         # The job is written before the pointer, so that an id is never handed out before it can be read.
         await self._records.create(job)
         version = None
@@ -127,7 +128,10 @@ class JobService:
             # A write that failed may still have landed, and a retry must not join a job that nothing drives.
             if version is None:
                 await self._records.delete(job.id)
-        return version is not None
+        if version is None:
+            return False
+        await self._runner.start(self.worker, job)
+        return True
 
     async def _joinable(self, job_id: str) -> Job | None:
         """The job, if it is still working or has only just completed."""

@@ -139,13 +139,14 @@ class Step:
 
         if self.job.in_hand and await self._records.change(self.job.id, take):
             await self._budget.release(self.job.caller, Reservation(**self.job.in_hand))
+        self.job.in_hand = None
 
 
 async def uninterrupted(work: Awaitable[T]) -> T:
-    """Finishes `work` before it obeys a cancellation.
+    """Finishes `work` before it obeys a cancellation. It is for writes that belong together.
 
-    Holding or releasing money takes two writes, to the budget and to the job. Stopped between them, it would leave
-    money held that no job knows of.
+    Holding or releasing money takes two, to the budget and to the job. Stopped between them, it would leave money held
+    that no job knows of.
     """
     task = asyncio.ensure_future(work)
     try:

@@ -127,7 +127,10 @@ class Worker:
                 return await self._give_up_lease(step)
             if isinstance(outcome, Next):
                 return await self._advance(step, outcome)
-            return await uninterrupted(self._end(step, outcome))
+            job = await uninterrupted(self._end(step, outcome))
+            if job is None:
+                raise Ended
+            return job
         except Ended:
             await self.records.change(step.job.id, lambda job: _record_spend(job, step), ended_too=True)
             # The step may have saved more since whoever ended the job cleaned up.
