@@ -24,6 +24,17 @@ def test_help_loads_nothing_heavy():
     assert not {"pydantic", "httpx", "asyncio", "mcp"} & set(loaded)
 
 
+def test_a_cached_search_loads_nothing_that_sends_reads_pages_or_runs_jobs(searchport):
+    searchport("search", "tides")
+    script = (
+        "import sys; from searchport.cli.main import main; "
+        "main(['search', 'tides'], standalone_mode=False); print(*sys.modules)"
+    )
+    words = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "cached," in words
+    assert not {"httpx", "searchport.pages.service", "searchport.jobs.step", "searchport.api.scrape"} & set(words)
+
+
 def test_search_prints_plain_results_in_a_pipe_and_refine_finds_them_again(searchport, providers):
     result = searchport("search", "ocean", "tides", "--limit", 2, "--compact", "--country", "uk")
     assert (

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import httpx
 
     from searchport.api.services import Services
+    from searchport.jobs.step import Kind
 
 # Work stops by itself at the call's deadline. Whatever has not is cancelled this much later.
 _OVERRUN_SECONDS = 0.5
@@ -143,11 +144,9 @@ class Searchport(ToolMethods):
 
         It sends nothing and opens nothing, so it also serves to check a value before it is saved.
         """
-        from searchport.api.jobs import JOB_KINDS
         from searchport.api.services import Services
 
-        builders = {name: kind.build for name, kind in JOB_KINDS.items()}
-        return Services(Settings.read(self._variables, overrides), self.resources, builders)
+        return Services(Settings.read(self._variables, overrides), self.resources, _build_job_kind)
 
     async def run(
         self,
@@ -188,10 +187,10 @@ class Searchport(ToolMethods):
 
     async def _answer(self, request: Request[Any], call: Call, audience: Audience, notes: list[str]) -> Any:
         from searchport.api.context import ToolContext
-        from searchport.api.use_cases import USE_CASES
+        from searchport.api.use_cases import use_case
 
         context = ToolContext(await self.services(), call, audience, notes)
-        return await USE_CASES[type(request)](context, request)
+        return await use_case(type(request))(context, request)
 
     async def _finish(self, name: str, call: Call, *, failed: bool) -> None:
         """Counts the call and waits for its last writes, since Lambda freezes as soon as it has replied."""
@@ -204,3 +203,9 @@ class Searchport(ToolMethods):
 
     def _report(self, name: str, call: Call, seconds: float, failed: bool) -> None:
         self.report(name, call, seconds, failed)
+
+
+def _build_job_kind(name: str, services: "Services") -> "Kind":
+    from searchport.api.jobs import JOB_KINDS
+
+    return JOB_KINDS[name].build(services)

@@ -5,10 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from searchport.api.context import ToolContext
-from searchport.api.links import start_resolving
 from searchport.api.listing import Listing
 from searchport.api.requests.filters import Filters
-from searchport.api.waiting import still_working_note
 from searchport.errors import NoAnswer, SearchportError
 from searchport.search.paging import Window
 from searchport.search.stored import StoredSearch
@@ -24,12 +22,12 @@ async def find(
     words: str,
     count: int,
     *,
-    reserve: float = 0.0,
+    will_read: bool = False,
     for_evidence: bool = False,
 ) -> Listing:
     """One search, ready to show the page of `count` results that the request asks for.
 
-    `reserve` is the time to leave for whatever follows. `for_evidence` says that the results will be read.
+    `will_read` leaves time to read pages afterwards. `for_evidence` says that the results will be quoted.
     """
     services = context.services
     resolution = request.link_resolution or services.settings.serper_link_resolution
@@ -55,7 +53,7 @@ async def find(
     job_id = ""
     if resolution == "all" and search.goto_links:
         try:
-            search, job_id = await _resolved(context, search, notes, reserve, as_json=request.as_json)
+            search, job_id = await _resolved(context, search, notes, will_read=will_read, as_json=request.as_json)
         except SearchportError as error:
             notes.append(f"the links were not resolved: {error}")
 
@@ -70,10 +68,16 @@ async def find(
 
 
 async def _resolved(
-    context: ToolContext, search: StoredSearch, notes: list[str], reserve: float, *, as_json: bool
+    context: ToolContext, search: StoredSearch, notes: list[str], *, will_read: bool, as_json: bool
 ) -> tuple[StoredSearch, str]:
     """The search with the links that could be resolved in time, and the id of the job if it is still working."""
+    # Few searches come here, and these load the jobs and all that reads pages.
+    from searchport.api.links import start_resolving
+    from searchport.api.waiting import still_working_note
+    from searchport.evidence.reading import PAGE_SECONDS
+
     services = context.services
+    reserve = PAGE_SECONDS if will_read else 0.0
     job = await start_resolving(context, search.goto_links, search, as_json=as_json)
     seconds = max(0.0, context.call.remaining() - reserve)
     job = await services.jobs.wait(context.call, job.id, seconds, hopeful=True)

@@ -11,7 +11,7 @@ from searchport.api.results.lookup import LookupResult
 from searchport.api.scrape.opening import open_page
 from searchport.errors import PageError, SearchportError
 from searchport.evidence.quick import read_quickly
-from searchport.evidence.reading import PAGE_SECONDS, Reading, read_page, reading_notes, worth_reading
+from searchport.evidence.reading import Reading, read_page, reading_notes, worth_reading
 from searchport.evidence.sources import reading_sources, with_answers, with_private_marked
 from searchport.pages.cache import DEFAULT_OPTIONS
 from searchport.pages.paid import AUTO
@@ -102,9 +102,8 @@ async def _search_and_read(context: ToolContext, request: LookupRequest) -> _Gat
     gathered = _Gathered()
 
     async def search(words: str) -> Listing | None:
-        reserve = PAGE_SECONDS if request.read else 0.0
         try:
-            listing = await find(context, request, words, _RESULTS, reserve=reserve, for_evidence=True)
+            listing = await find(context, request, words, _RESULTS, will_read=bool(request.read), for_evidence=True)
         except SearchportError as error:
             gathered.failures[words] = error
             return None

@@ -10,7 +10,7 @@ from searchport.api.quoting import read_top
 from searchport.api.requests.search import RagRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.search import Chunk, RagContext
-from searchport.evidence.reading import PAGE_SECONDS, Reading
+from searchport.evidence.reading import Reading
 from searchport.evidence.sources import page_source
 from searchport.passages.chunks import chunks
 from searchport.passages.types import Source
@@ -35,8 +35,7 @@ class _Piece:
 
 
 async def search_rag_context(context: ToolContext, request: RagRequest) -> RagContext:
-    reserve = PAGE_SECONDS if request.read else 0.0
-    listing = await find(context, request, request.query, request.num_results, reserve=reserve)
+    listing = await find(context, request, request.query, request.num_results, will_read=bool(request.read))
     _show_real_links_first(listing, Window.of_page(request.page, request.num_results))
     readings = await read_top(context, listing, request.read, fresh=request.force_refresh)
 

@@ -6,14 +6,12 @@ from typing import Any
 from searchport.api.context import ToolContext
 from searchport.api.finding import find
 from searchport.api.listing import Listing
-from searchport.api.quoting import quoted, read_top
 from searchport.api.requests.search import ListRequest, RefineRequest, SearchManyRequest, SearchRequest
 from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.search import FailedSearch, SearchPage, SearchPages
 from searchport.api.shortening import fitted_search, fitted_searches
 from searchport.api.verbosity import auto_verbosity
 from searchport.errors import BadInput, SearchportError
-from searchport.evidence.reading import PAGE_SECONDS
 from searchport.providers.registry import provider_names
 from searchport.providers.results import Result
 from searchport.search.filters import allowed
@@ -38,16 +36,14 @@ async def whole_search(context: ToolContext, request: SearchRequest) -> SearchPa
         verbosity = auto_verbosity(request.query, request.type)
     count = request.num_results or (_DEFAULT_COMPACT_RESULTS if verbosity == "compact" else _DEFAULT_RESULTS)
 
-    listing = await find(context, request, request.query, count, reserve=_reading_time(request))
+    listing = await find(context, request, request.query, count, will_read=bool(request.read))
     listing.notes = context.notes + listing.notes
     _apply_own_filters(listing, request)
     listing.show_ranks(Window.of_page(request.page, count))
-    if not request.read:
-        return listing.page(context.audience, verbosity)
-
-    readings = await read_top(context, listing, request.read, fresh=request.force_refresh)
-    (page,) = await quoted(context, [listing.page(context.audience, verbosity)], [readings], request.max_tokens)
-    return page.model_copy(update={"cost_usd": context.cost_usd})
+    (page,) = await _pages(context, request, [listing], verbosity)
+    if request.read:
+        return page.model_copy(update={"cost_usd": context.cost_usd})
+    return page
 
 
 async def search_many(context: ToolContext, request: SearchManyRequest) -> SearchPages:
@@ -60,7 +56,7 @@ async def search_many(context: ToolContext, request: SearchManyRequest) -> Searc
 
     async def one(words: str) -> None:
         try:
-            listings[words] = await find(context, request, words, request.num_results, reserve=_reading_time(request))
+            listings[words] = await find(context, request, words, request.num_results, will_read=bool(request.read))
         except SearchportError as error:
             failures[words] = error
 
@@ -102,15 +98,14 @@ async def refine(context: ToolContext, request: RefineRequest) -> SearchPage:
     return listing.page(context.audience, with_blocks=False).model_copy(update={"total": total})
 
 
-def _reading_time(request: ListRequest[Any]) -> float:
-    return PAGE_SECONDS if request.read else 0.0
-
-
 async def _pages(
-    context: ToolContext, request: SearchManyRequest, listings: list[Listing], verbosity: str
+    context: ToolContext, request: ListRequest[Any], listings: list[Listing], verbosity: str
 ) -> list[SearchPage]:
     if not request.read:
         return [listing.page(context.audience, verbosity) for listing in listings]
+    # It loads all that reads pages, which a plain search should not wait for.
+    from searchport.api.quoting import quoted, read_top
+
     readings = await gather(read_top(context, each, request.read, fresh=request.force_refresh) for each in listings)
     pages = [listing.page(context.audience, verbosity) for listing in listings]
     return await quoted(context, pages, readings, request.max_tokens)

@@ -1,10 +1,10 @@
-"""The function that answers each type of request. Importing this loads the whole core."""
+"""The function that answers each type of request. Each is imported on first use, since a command needs only one."""
 
 from collections.abc import Awaitable, Callable
+from functools import cache
+from pkgutil import resolve_name
 from typing import Any
 
-from searchport.api import crawl, jobs, lookup, rag, scrape, search, status
-from searchport.api.context import ToolContext
 from searchport.api.requests.chatgpt import FetchRequest, PlainSearchRequest
 from searchport.api.requests.crawl import CrawlPagesRequest, CrawlRequest
 from searchport.api.requests.jobs import JobRequest, ResolveRequest
@@ -14,19 +14,26 @@ from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.requests.search import RagRequest, RefineRequest, SearchManyRequest, SearchRequest
 from searchport.api.requests.status import StatusRequest
 
-USE_CASES: dict[type, Callable[[ToolContext, Any], Awaitable[Any]]] = {
-    LookupRequest: lookup.lookup,
-    SearchRequest: search.search,
-    SearchManyRequest: search.search_many,
-    RefineRequest: search.refine,
-    RagRequest: rag.search_rag_context,
-    ScrapeRequest: scrape.scrape,
-    ResolveRequest: jobs.resolve_links,
-    JobRequest: jobs.get_job,
-    ResearchRequest: jobs.deep_research,
-    CrawlRequest: crawl.crawl,
-    CrawlPagesRequest: crawl.crawl_pages,
-    StatusRequest: status.status,
-    PlainSearchRequest: search.whole_search,
-    FetchRequest: scrape.fetch,
+_USE_CASES: dict[type, str] = {
+    LookupRequest: "lookup:lookup",
+    SearchRequest: "search:search",
+    SearchManyRequest: "search:search_many",
+    RefineRequest: "search:refine",
+    RagRequest: "rag:search_rag_context",
+    ScrapeRequest: "scrape:scrape",
+    ResolveRequest: "jobs:resolve_links",
+    JobRequest: "jobs:get_job",
+    ResearchRequest: "jobs:deep_research",
+    CrawlRequest: "crawl:crawl",
+    CrawlPagesRequest: "crawl:crawl_pages",
+    StatusRequest: "status:status",
+    PlainSearchRequest: "search:whole_search",
+    FetchRequest: "scrape:fetch",
 }
+
+
+@cache
+def use_case(request_type: type) -> Callable[..., Awaitable[Any]]:
+    """The function that takes a `ToolContext` and such a request, and gives its result."""
+    function: Callable[..., Awaitable[Any]] = resolve_name(f"searchport.api.{_USE_CASES[request_type]}")
+    return function

@@ -8,7 +8,7 @@ import click
 from searchport import __version__
 from searchport.cli.env_file import env_file_option
 from searchport.errors import BadInput, SearchportError
-from searchport.util.startup import paused_gc
+from searchport.util.startup import paused_gc, tune_for_command
 from searchport.util.text import safe
 
 # Section, then command: (its module in this package, what it does).
@@ -43,6 +43,7 @@ COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in sect
 
 def _load(name: str) -> click.Command:
     module, summary = COMMANDS[name]
+    tune_for_command()
     with paused_gc():
         command: click.Command = getattr(import_module(f"searchport.cli.{module}"), name)
     command.help = command.help or summary

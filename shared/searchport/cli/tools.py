@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from searchport.api.layout.page import NOT_READ
-from searchport.api.research import report_file
 from searchport.api.results.research import Report
 from searchport.cli.callers import run_job
 from searchport.cli.output import print_notes, print_reply
@@ -78,6 +77,8 @@ def _as_markdown(page: dict[str, Any], *, alone: bool) -> str:
 
 
 async def _job(run: Invocation) -> None:
+    from searchport.api.research import report_file
+
     job = await run_job(run.tools, run.tool.name, run.arguments)
     if job["result"] is None:
         if run.as_json:

@@ -1,8 +1,12 @@
-"""Importing the MCP SDK in less time, since Lambda bills start-up and a client waits for it."""
+"""Starting and ending in less time, since Lambda bills start-up and it is most of what a command takes."""
 
+import atexit
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @contextmanager
@@ -14,6 +18,25 @@ def paused_gc() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def tune_for_command() -> None:
+    """Skips work that only a host program would need. Call it before pydantic is imported."""
+    # To find its plugins, pydantic reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Python looks through every object for garbage as it exits, though the system is about to free them all.
+    atexit.register(gc.freeze)
+
+
+@contextmanager
+def rare_gc() -> Iterator[None]:
+    """For work that imports as it goes, and that may run too long to do without collections."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def import_sdk() -> None:
