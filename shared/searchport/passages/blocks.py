@@ -10,8 +10,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from searchport.passages.links import unlink
 from searchport.util.markdown import from_markdown
+from searchport.util.markdown_links import unlink
 from searchport.util.text import clip, one_line
 
 _TITLE_CHARS = 120

@@ -7,9 +7,9 @@ from hashlib import blake2b
 from typing import Generic, TypeVar
 from urllib.parse import quote
 
-from searchport.passages.links import unlink
 from searchport.passages.splitting import Grain, split
 from searchport.passages.types import Passage, Source
+from searchport.util.markdown_links import unlink
 
 T = TypeVar("T")
 

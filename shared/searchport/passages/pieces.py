@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from searchport.passages.cutting import LINES, PROSE, Breaks, Size, cut, words_in
-from searchport.passages.links import Unlinked, unlink
 from searchport.passages.placement import Placed, is_label
 from searchport.passages.units import PARAGRAPH_BREAK, Unit, Wrapper
+from searchport.util.markdown_links import Unlinked, unlink
 
 _TRAILING_SPACES = re.compile(r"(?<![ \t])[ \t]++(?=\n)")
 _FULL_FORM = re.compile(r"\s*\(([^\s(),]{1,20})[),]")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from searchport.passages.blocks import Block, nested, plain_title
-from searchport.passages.links import unlink
+from searchport.util.markdown_links import unlink
 
 # Past this, headings are read as prose: a million one-line sections would not fit in memory.
 MAX_HEADINGS = 20_000

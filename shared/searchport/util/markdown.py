@@ -8,16 +8,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-# A link or an image, with the groups "!" or "", the label and the target. Each may hold one level of its own brackets.
+from searchport.util.markdown_links import CODE_SPAN, LINK_TARGET, as_labels, unlink
+
+# For listing links and images. The groups are "!" or "", the label and the address.
 MARKDOWN_LINK = re.compile(
-    r"""
-    (!?) (?<!\\) \[
-        ( (?: [^\[\]\\\n]++ | \\. | \\?\n(?!\n) | \[ [^\[\]\n]*+ \] (?!\() )*+ )
-    \] \(
-        ( <[^<>\n]*+> | (?: [^()\s\\]++ | \\\S | \( [^()\s]*+ \) )*+ )
-        (?: [ ]++ (?: "(?:[^"\\\n]|\\.){0,300}+" | '[^'\n]{0,300}+' ) )?
-    \)
-    """,
+    r"(!?) (?<!\\) \[ ( (?: [^\[\]\\\n]++ | \\. | \\?\n(?!\n) | \[ [^\[\]\n]*+ \] (?!\() )*+ ) \]" + LINK_TARGET,
     re.VERBOSE,
 )
 
@@ -32,16 +27,6 @@ _CLOSING_FENCE_OR_END_OF_QUOTE = re.compile(rf"^(?:{_BARE_FENCE}|(?![ \t]*+>))",
 _INDENTED_CODE = re.compile(
     r"^(?![-*+][ \t]|\d{1,9}+[.)][ \t])\S.*+\n(?:[ \t]*+\n)++(?P<code>(?: {4}|\t).*+(?:\n++(?: {4}|\t).*+)*+)",
     re.MULTILINE,
-)
-# A span ends at a run of backticks as long as its first. It may wrap, but not into another block.
-_CODE_SPAN = re.compile(
-    r"""
-    \\[\\`]
-    | (?P<ticks>`++)
-      (?: (?P<code> (?: [^`\n]++ | (?!(?P=ticks)(?!`))`++ | \n(?![ \t]*+(?:[-*+>\#|\d\n]|\Z)) ){1,40}+ )
-          (?P=ticks)(?!`) )?
-    """,
-    re.VERBOSE,
 )
 # Stands for a code span while the text around it is changed.
 _PLACEHOLDER = "\0"
@@ -62,7 +47,6 @@ _BOLD = re.compile(r"\*\*(?<![A-Za-z0-9]\*\*)(?=\S)([^*\n]{1,300}+)(?<=\S)\*\*")
 # What is left of a code block in an extract whose lines have been run together.
 _STRAY_FENCE = re.compile(r"```(?<![\\`]```)`*+\w*+")
 _TABLE_ROW = re.compile(r"^\|.*+", re.MULTILINE)
-_ESCAPED_BRACKET = re.compile(r"\\([\[\]])")
 # The backslash in text that only looks like a link or a tag: a[i]\(x), \<div>.
 _ESCAPE_IN_LINE = re.compile(r"(?<=\])\\(?=\()|\\(?=<[A-Za-z!])")
 
@@ -84,27 +68,19 @@ def without_links(markdown: str) -> str:
     """Markdown with each link and image reduced to its label."""
     if "](" not in markdown:
         return markdown
-    return _outside_code(markdown, lambda prose: _unlinked(prose, lambda link: link[2]), keep_code_marks=True)
+    return _outside_code(markdown, lambda prose: unlink(prose).text, keep_code_marks=True)
 
 
 def _plain_prose(prose: str) -> str:
     prose = _STRAY_FENCE.sub("", prose)
     # Before the links go, or a label that begins with "# " would be taken for a heading.
     prose = _LINE_MARKS.sub("", prose)
-    prose = _unlinked(prose, lambda link: _ESCAPED_BRACKET.sub(r"\1", link[2]))
+    prose = as_labels(prose)
     if "\\|" in prose:
         prose = _TABLE_ROW.sub(lambda row: row[0].replace("\\|", "|"), prose)
     if "\\" in prose:
         prose = _ESCAPE_IN_LINE.sub("", prose)
     return _BOLD.sub(r"\1", prose)
-
-
-def _unlinked(prose: str, label: Callable[[re.Match[str]], str]) -> str:
-    # Twice, since a link's label may be an image.
-    for _ in range(2):
-        if "](" in prose:
-            prose = MARKDOWN_LINK.sub(label, prose)
-    return prose
 
 
 def _outside_code(markdown: str, change: Callable[[str], str], *, keep_code_marks: bool) -> str:
@@ -136,7 +112,7 @@ def _outside_spans(prose: str, change: Callable[[str], str], keep_backticks: boo
         spans.append(span[0] if keep_backticks else code)
         return f"{_PLACEHOLDER}{len(spans) - 1}{_PLACEHOLDER}"
 
-    changed = change(_CODE_SPAN.sub(set_aside, prose))
+    changed = change(CODE_SPAN.sub(set_aside, prose))
     return _NUMBERED_PLACEHOLDER.sub(lambda number: spans[int(number[1])], changed)
 
 
