@@ -28,13 +28,11 @@ from searchport.passages.types import Answers, Passage, QuotedSource, Quotes, So
 from searchport.providers.registry import Registry
 from searchport.routing.router import Router
 from searchport.store.protocol import Store
-from searchport.util.aio import gather
+from searchport.util.aio import compute, gather
 from searchport.util.clock import Clock
 
 T = TypeVar("T")
 
-# Work on more text than this, as `narrowing.weight` measures it, is done in a thread so as not to hold up other calls.
-_WEIGHT_ON_THE_LOOP = 300_000
 # Indexing gets this long even when reading the pages took all of the call's time.
 _LEAST_INDEXING_SECONDS = 1.0
 # What is indexed in place of the sources' whole text, when that fails or runs out of time.
@@ -211,9 +209,7 @@ def _beside_notes(max_tokens: int, notes: list[str]) -> int:
 
 
 async def _computed(sources: Sequence[Source], work: Callable[[], T]) -> T:
-    if sum(weight(source.markdown) for source in sources) < _WEIGHT_ON_THE_LOOP:
-        return work()
-    return await asyncio.to_thread(work)
+    return await compute(work, chars=sum(weight(source.markdown) for source in sources))
 
 
 def _best(pool: Pool, scores: Scores, count: int) -> list[QuotedSource]:
