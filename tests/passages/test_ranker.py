@@ -72,6 +72,20 @@ async def test_a_repeated_sentence_is_quoted_once_unless_it_disagrees(other):
     assert [source.title for source in quotes.sources] == ["Page 0", "Page 2"]
 
 
+@pytest.mark.parametrize("before", [0, 40])
+@pytest.mark.parametrize(("age", "quoted"), [(9, 1), (12, 2)])
+async def test_a_snippet_is_not_quoted_beside_its_sentences_unless_it_disagrees(before, age, quoted):
+    sentences = (
+        "Keepers who have watched them for many winters report that otters sleep afloat in rafts of kelp.\n\n"
+        "The oldest female, aged 9, anchors the group whenever storms push cold currents towards the harbour wall."
+    )
+    snippet = f"otters sleep afloat in rafts of kelp. The oldest female, aged {age}, anchors the group ..."
+    source = page(0, f"{filler(before)}\n\n{sentences}", loose=(snippet,))
+    text = await filled([source], "How do otters sleep?", max_tokens=400)
+    assert "harbour wall" in text
+    assert text.count("rafts of kelp") == quoted
+
+
 async def test_sentences_that_differ_in_a_word_of_the_questions_are_both_quoted():
     claim = "Vets agree that {} are highly toxic to dogs of any size."
     sources = [page(0, claim.format("grapes")), page(1, claim.format("onions"))]

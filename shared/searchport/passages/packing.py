@@ -131,7 +131,8 @@ class _Basket:
         self._words = cache(lambda position: set(terms_of(pool.units[position].text)))
         self._overheads: dict[int, dict[object, float]] = {}
         self._paid_for: set[object] = set()
-        self._word_sets: list[set[str]] = []
+        # By source, the words that have been quoted from the page itself.
+        self._page_words: dict[int, set[str]] = defaultdict(set)
         self._beside_taken: set[int] = set()
         self._taken_from: Counter[int] = Counter()
         self._taken_under: Counter[tuple[int, tuple[str, ...]]] = Counter()
@@ -168,16 +169,28 @@ class _Basket:
         """Whether a unit says what one that was taken does. Rows and entries are alike by nature, and never do."""
         if self._pool.units[position].wrappers:
             return False
+        if self._is_snippet(position) and self._is_within(
+            position, self._page_words[self._pool.texts[position].source]
+        ):
+            return True
+        return any(self._is_within(position, self._words(taken)) for taken in self.scores)
+
+    def _is_snippet(self, position: int) -> bool:
+        text = self._pool.texts[position]
+        return text.is_loose and not text.is_featured
+
+    def _is_within(self, position: int, quoted_words: set[str]) -> bool:
+        """Whether most of a unit's words are among these, and all of its facts."""
         words = self._words(position)
+        if not words or len(words & quoted_words) < _DUPLICATE_SHARE * len(words):
+            return False
         facts = set(terms_of(" ".join(_FACT.findall(self._pool.units[position].text))))
         # Two sentences that differ in a word of the questions answer different things.
         facts |= words & self._asked_terms
-        alike = (taken for taken in self._word_sets if len(words & taken) >= _DUPLICATE_SHARE * len(words))
-        return bool(words) and any(facts <= taken for taken in alike)
+        return facts <= quoted_words
 
     def add(self, position: int, score: float, cost: float) -> None:
         self._paid_for.update(self._overheads[position])
-        self._word_sets.append(self._words(position))
         self._beside_taken.update(self._pool.neighbours(position))
         self._known_words |= self._words(position)
         source = self._pool.texts[position].source
@@ -185,6 +198,17 @@ class _Basket:
         self._taken_under[source, self._pool.units[position].path] += 1
         self.scores[position] = score
         self.tokens += cost
+        if not self._pool.texts[position].is_loose:
+            self._page_words[source] |= self._words(position)
+            self._drop_repeated_snippets(source)
+
+    def _drop_repeated_snippets(self, source: int) -> None:
+        """A snippet is cut from its page, so it adds nothing once the same sentences have been taken from there."""
+        of_source = [position for position in self.scores if self._pool.texts[position].source == source]
+        for position in filter(self._is_snippet, of_source):
+            if self._is_within(position, self._page_words[source]):
+                del self.scores[position]
+                self.tokens -= self._line_tokens(self._pool.units[position].text)
 
     def drop_last(self, share: float) -> None:
         """Gives back this share of the units, the last taken first. Nothing may be added afterwards."""
