@@ -61,7 +61,7 @@ def test_a_name_with_digits_is_not_a_figure(name):
     ("word", "figures"),
     [
         ("64-bit", ["64"]),
-        ("**30-year-old**", ["30"]),
+        ("**30-year-old**", ["30-year"]),
         ("$7/month", ["$7"]),
         ("3/4", ["3", "4"]),
         ("40-45%", ["40", "45%"]),

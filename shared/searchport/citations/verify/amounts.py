@@ -1,13 +1,15 @@
-"""Finding the amounts in a text: numbers, with their scale and their currency or percent sign."""
+"""Finding the amounts in a text: numbers, with their scale and their unit, currency or percent sign."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from itertools import zip_longest
 
 from searchport.citations.verify import numerals
-from searchport.citations.verify.facts import ANY_CURRENCY, NO_CURRENCY, PERCENT, Amount, Fact, Figure, Version
+from searchport.citations.verify.facts import ANY_UNIT, NO_UNIT, PERCENT, Amount, Fact, Figure, Version
 from searchport.citations.verify.numerals import CURRENCIES, SCALES, WORDS, any_of
+from searchport.citations.verify.units import MEASURES
 
 _HAN_DIGITS = "".join(numerals.HAN_DIGITS)
 _HAN_PLACES = "".join(numerals.HAN_PLACES)
@@ -38,12 +40,20 @@ _SCALE = (
 _UNIT = (
     rf"(?:(?:\.? ?|{_GAP}|-)"
     rf"(?:(?P<percent>\\?%|パーセント|(?:per ?cent|prozent|pct){_WORD_END})"
-    rf"|(?P<after>{any_of(CURRENCIES)}){_WORD_END}(?! ?\d)))?"
+    rf"|(?P<after>{any_of(CURRENCIES)}){_WORD_END}(?! ?\d))"
+    rf"|(?:{_GAP}|-)(?P<measure>{any_of(MEASURES)})(?![^\W_]))?"
 )
 _WRITTEN_IN_DIGITS = re.compile(rf"{_PREFIX}(?:{_IN_DIGITS}){_SCALE}{_UNIT}", re.IGNORECASE)
 _WRITTEN_ANY_WAY = re.compile(rf"{_PREFIX}(?:{_IN_DIGITS}|{_IN_WORDS}){_SCALE}{_UNIT}", re.IGNORECASE)
 _RANGE_WORD = re.compile(r" ?(?:[-–—~〜～/至到]|to|and|or|bis|und|から) ?")
 _FIRST_OF_TWO_YEARS = re.compile(r"(?P<century>[12]\d)\d\d[-–/]")
+_CHARS_BEFORE = 20
+_BEFORE_A_VERSION = re.compile(r"(?:\b[vV]|\bversions? |[A-Z][\w+#.]*[ -])\Z")
+_MAJOR_AND_MINOR = re.compile(r"\d+[.,]\d+")
+# As a number, version 3.10 would be 3.1.
+_CONFUSABLE_VERSION = re.compile(r"[1-9]\d?\.[1-3]0?")
+# With fewer digits, a name often stands for words that its source spells out, as Q3 and CO2 do.
+_MODEL_NUMBER_DIGITS = 3
 
 
 def figures(text: str, *, spelled_out: bool) -> Iterator[Figure]:
@@ -56,33 +66,62 @@ def figures(text: str, *, spelled_out: bool) -> Iterator[Figure]:
 
 
 def _figure(match: re.Match[str], range_end: re.Match[str] | None) -> Figure:
-    before = match.string[max(0, match.start() - 5) : match.start()]
+    before = match.string[max(0, match.start() - _CHARS_BEFORE) : match.start()]
     readings: list[frozenset[Fact]] = []
     facts: set[Fact] = set()
     for amount in _meanings(match, range_end, before):
         facts.add(amount)
         readings.append(frozenset({amount}))
-        # $45 matches 45, either way round, but not €45.
-        if amount.unit == ANY_CURRENCY:
-            facts.add(Amount(amount.value, NO_CURRENCY))
+        # $45 matches 45, either way round, but not €45 or 45 km.
+        if amount.unit == ANY_UNIT:
+            facts.add(Amount(amount.value, NO_UNIT))
         elif amount.unit != PERCENT:
-            facts.add(Amount(amount.value, ANY_CURRENCY))
-            readings.append(frozenset({Amount(amount.value, NO_CURRENCY)}))
+            facts.add(Amount(amount.value, ANY_UNIT))
+            readings.append(frozenset({Amount(amount.value, NO_UNIT)}))
 
-    if not facts and match["digits"]:
+    digits = match["digits"]
+    if not facts and digits:
         # A list such as 1,2,3, or else a version.
-        facts = {Amount(Decimal(part)) for part in match["digits"].split(",") if part.isdigit()}
-        facts = facts or {Version(match["digits"])}
+        facts = {Amount(Decimal(part)) for part in digits.split(",") if part.isdigit()}
+        facts = facts or {Version(digits)}
         readings = [frozenset(facts)]
 
-    is_version = re.search(r"\b[vV]\Z", before)
-    if match[0].isdigit() and re.search(r"[A-Za-z]\Z", before) and not is_version:
-        # The digits of IPv6 or H5 are no claim. After a whole word, a page has probably just lost a space.
-        readings = []
-        if not re.search(r"[A-Za-z]{2}\Z", before):
-            facts = set()
     in_name = bool(re.search(r"[A-Z]-\Z", before))
-    return Figure(match.start(), match.end(), tuple(readings), frozenset(facts), in_name)
+    figure = Figure(match.start(), match.end(), tuple(readings), frozenset(facts), in_name)
+    if not digits or match["percent"] or match["scale"]:
+        return figure
+    if not digits.isdigit():
+        return _as_version_too(figure, match, before)
+    follows_letters = re.search(r"[A-Za-z]\Z", before) and not re.search(r"\b[vV]\Z", before)
+    if follows_letters and not (match["before"] or match["after"] or match["letter"]):
+        return _as_part_of_name(figure, digits, before)
+    return figure
+
+
+def _as_version_too(figure: Figure, match: re.Match[str], before: str) -> Figure:
+    """In a source, both 3.10 and 3.10.4 give version 3.10. In a claim, 3.10 is that version only after a name."""
+    opening = _MAJOR_AND_MINOR.match(match["digits"])
+    if not opening:
+        return figure
+    version = Version(opening[0].replace(",", "."))
+    readings = figure.readings
+    if match[0] == version.text and _BEFORE_A_VERSION.search(before):
+        if _CONFUSABLE_VERSION.fullmatch(version.text):
+            readings = ()
+        readings += (frozenset({version}),)
+    return replace(figure, readings=readings, facts=figure.facts | {version})
+
+
+def _as_part_of_name(figure: Figure, digits: str, before: str) -> Figure:
+    """The digits of H100 or IPv6, which are no amount."""
+    facts: frozenset[Fact] = frozenset({Version(digits)})
+    # After a whole word, a page has probably just lost a space.
+    if re.search(r"[A-Za-z]{2}\Z", before):
+        facts |= figure.facts
+    readings: tuple[frozenset[Fact], ...] = ()
+    if len(digits) >= _MODEL_NUMBER_DIGITS:
+        readings = (frozenset({Version(digits)}), frozenset({Amount(Decimal(digits))}))
+    return Figure(figure.start, figure.start + len(digits), readings, facts, in_name=True)
 
 
 def _meanings(match: re.Match[str], range_end: re.Match[str] | None, before: str) -> set[Amount]:
@@ -97,7 +136,7 @@ def _meanings(match: re.Match[str], range_end: re.Match[str] | None, before: str
         meanings |= {Amount(number * scale, shared_unit) for number in numbers for scale in _range_scales(range_end)}
 
     # The 20 of "2019–20" is 2020.
-    years = _FIRST_OF_TWO_YEARS.fullmatch(before)
+    years = _FIRST_OF_TWO_YEARS.fullmatch(before[-5:])
     if years and re.fullmatch(r"\d\d", match[0]):
         meanings.add(Amount(Decimal(years["century"] + match[0])))
     return meanings
@@ -142,5 +181,7 @@ def _range_scales(range_end: re.Match[str]) -> list[int]:
 def _unit(match: re.Match[str]) -> str:
     if match["percent"] or match["before"] == "百分之":
         return PERCENT
-    currency = match["before"] or match["after"] or ""
-    return CURRENCIES.get(currency.casefold(), ANY_CURRENCY)
+    currency = match["before"] or match["after"]
+    if currency:
+        return CURRENCIES.get(currency.casefold(), ANY_UNIT)
+    return MEASURES.get((match["measure"] or "").casefold(), ANY_UNIT)

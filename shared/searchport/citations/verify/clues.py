@@ -26,7 +26,7 @@ def _patterns(fact: Fact, ascii_only: bool) -> Iterator[str]:
     elif isinstance(fact, Date):
         yield from _date_patterns(fact)
     else:
-        yield re.escape(fact.text)
+        yield "[.,·．]".join(re.split("[.,]", fact.text))
     if not ascii_only:
         yield _NON_ASCII_DIGITS
 

@@ -4,18 +4,18 @@ from collections.abc import Set
 from dataclasses import dataclass
 from decimal import Decimal
 
-# The units of an `Amount`, besides the signs of the currencies.
+# The units of an `Amount`, besides the signs of the currencies and the units of measurement.
 PERCENT = "%"
-# The number as such, whether or not a currency stood beside it.
-ANY_CURRENCY = ""
-# The number where no currency stood beside it.
-NO_CURRENCY = "none"
+# The number as such, whether or not a currency or a measure stood beside it.
+ANY_UNIT = ""
+# The number where neither stood beside it.
+NO_UNIT = "none"
 
 
 @dataclass(frozen=True)
 class Amount:
     value: Decimal
-    unit: str = ANY_CURRENCY
+    unit: str = ANY_UNIT
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Date:
 
 @dataclass(frozen=True)
 class Version:
-    """Digits that are no number, such as 3.11.7."""
+    """Digits that are compared as they are written, such as 3.11.7, the 3.10 of Python 3.10 or the 100 of H100."""
 
     text: str
 

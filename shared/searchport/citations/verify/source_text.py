@@ -1,12 +1,15 @@
-"""One source's text, and whether it has a figure, a quotation or an address."""
+"""One source's text, and whether it has a figure, a quotation, a name or an address."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from functools import cached_property
+from urllib.parse import unquote
 
 from searchport.citations.addresses import LINK_TARGET, written_urls
 from searchport.citations.verify import clues, figures, quotations
 from searchport.citations.verify.facts import Fact, Figure
-from searchport.citations.verify.quotations import Quotation
+from searchport.citations.verify.quotations import Piece, Quotation
 from searchport.util.text import one_line
 
 # The digits in addresses and footnote numbers say nothing. Each pattern opens with a plain character, for speed.
@@ -15,6 +18,7 @@ _NOT_EVIDENCE = (
     re.compile(r"https?://[!-~]+"),
     re.compile(quotations.FOOTNOTE),
 )
+_ACCENT_OR_BACKSLASH = re.compile(r"[\u0300-\u036f\\]")
 # A text longer than this is read for figures a tile at a time, and only where there is a clue to the one in question.
 _READ_WHOLE_CHARS = 4000
 _TILE_CHARS = 100
@@ -43,6 +47,10 @@ class SourceText:
             self._quotations[quotation] = self._has_in_order(quotation.pieces) or self._has_term(quotation)
         return self._quotations[quotation]
 
+    def has_name(self, name: str) -> bool:
+        """Whether the name is anywhere in the text, even within an address."""
+        return _folded(name) in self._folded
+
     def has_address(self, url: str) -> bool:
         return url.rstrip("/") in self._addresses
 
@@ -70,17 +78,11 @@ class SourceText:
             if offset + figure.end > start and offset + figure.start < end:
                 self._facts |= figure.facts
 
-    def _has_in_order(self, pieces: tuple[tuple[str, ...], ...]) -> bool:
-        position = 0
-        for piece in pieces:
-            end = quotations.find(piece, self._normalized, position)
-            if end is None:
-                return False
-            position = end
-        return True
+    def _has_in_order(self, pieces: Sequence[Piece]) -> bool:
+        return quotations.has_in_order(pieces, self._normalized)
 
     def _has_term(self, quotation: Quotation) -> bool:
-        return bool(quotation.term_parts) and all(self._has_in_order((part,)) for part in quotation.term_parts)
+        return bool(quotation.term_parts) and all(self._has_in_order([Piece(part)]) for part in quotation.term_parts)
 
     @cached_property
     def _evidence(self) -> str:
@@ -104,9 +106,18 @@ class SourceText:
         return quotations.normalized(self._text)
 
     @cached_property
+    def _folded(self) -> str:
+        return _folded(self._text)
+
+    @cached_property
     def _addresses(self) -> frozenset[str]:
         return frozenset(url.rstrip("/") for _, url in written_urls(self._text.replace("\\", "")))
 
     @cached_property
     def _one_line(self) -> str:
         return one_line(self._text)
+
+
+def _folded(text: str) -> str:
+    """The text without letter case, accents or escapes."""
+    return _ACCENT_OR_BACKSLASH.sub("", unicodedata.normalize("NFKD", unquote(text))).casefold()

@@ -1,12 +1,14 @@
-"""Marking the quotations, figures and addresses in code that a claim's sources do not contain."""
+"""Marking the quotations, figures, attributions and addresses in code that a claim's sources do not contain."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from searchport.citations.addresses import Addresses, is_illustration, unretrieved, written_urls
-from searchport.citations.drafts import NO_LINK, UNVERIFIED, Edit, Flag, Source, apply_edits
+from searchport.citations.drafts import NO_LINK, UNVERIFIED, Edit, Flag, Source, apply_edits, blanked
 from searchport.citations.markup import IN_FENCE, IN_SPAN, prose
 from searchport.citations.verify import figures, quotations
+from searchport.citations.verify.attributions import IDENTIFIER, attributions
 from searchport.citations.verify.blocks import Block, Cited
 from searchport.citations.verify.claims import CITED, Claims
 from searchport.citations.verify.facts import Figure
@@ -23,6 +25,9 @@ _ATTRIBUTION = re.compile(rf"(?:\n *+|(?<=[.!?。{CITED}]) ?)(?:[—–―]|--)[
 # Up to this many words in quotation marks are a term, which may as well be the question's.
 _TERM_WORDS = 3
 
+# What is unsupported, and the position at which its mark goes.
+_Finding = tuple[int, Flag]
+
 
 class Support:
     """What a report's claims may rest on."""
@@ -31,6 +36,7 @@ class Support:
         self._sources = {source.n: SourceText(f"{source.title}\n\n{source.text}") for source in sources}
         self._question = SourceText(question)
         self._background = SourceText(background)
+        self._urls = SourceText("\n".join(source.url for source in sources))
         self._addresses = addresses
 
     def claims(self, text: str) -> Claims:
@@ -38,11 +44,14 @@ class Support:
 
     def mark_unsupported(self, text: str) -> Iterator[Edit]:
         claims = self.claims(text)
+        findings: list[_Finding] = []
         for block in claims.blocks:
             yield from self._addresses_in_code(text, block)
             if block.kind != "code":
-                yield from self._figures(text, claims.words, block)
-                yield from self._quotations(text, claims.words, block)
+                findings += self._attributions(text, claims.words, block)
+                findings += self._figures(text, claims.words, block)
+                findings += self._quotations(text, claims.words, block)
+        yield from _marks(text, findings)
 
     def illustrations_as_code(self, text: str) -> Iterator[Edit]:
         """Turns an address into code, where it is no link to the web and the sentence's source gives it."""
@@ -69,19 +78,24 @@ class Support:
             return [self._sources[n] for n in cited]
         return [*self._sources.values(), self._question, self._background]
 
-    def _figures(self, text: str, words: str, block: Block) -> Iterator[Edit]:
-        for word_end, group in _figures_by_word(words[block.start : block.end]):
-            flags = []
-            for figure in group:
-                start = block.start + figure.start
-                end = block.start + figure.end
-                cited = None if figure.in_name else block.sources_at(start)
-                # A report restates its question, as in "For a 20 km commute, ... [1]".
-                if not any(each.has_figure(figure) for each in [*self._texts(cited), self._question]):
-                    flags.append(Flag("figure", text[start:end], _reason(cited)))
-            yield from _mark(text, block.start + word_end, *flags)
+    def _attributions(self, text: str, words: str, block: Block) -> Iterator[_Finding]:
+        """Any source will do, since one page often names the work that another is about."""
+        texts = [*self._texts(None), self._urls]
+        for each in attributions(words[block.start : block.end]):
+            if not all(any(source.has_name(name) for source in texts) for name in each.names):
+                end = block.start + each.end
+                yield end, Flag("citation", text[block.start + each.start : end], _reason(None))
 
-    def _quotations(self, text: str, words: str, block: Block) -> Iterator[Edit]:
+    def _figures(self, text: str, words: str, block: Block) -> Iterator[_Finding]:
+        for word_end, figure in _figures_with_word_ends(words[block.start : block.end]):
+            start = block.start + figure.start
+            end = block.start + figure.end
+            cited = None if figure.in_name else block.sources_at(start)
+            # A report restates its question, as in "For a 20 km commute, ... [1]".
+            if not any(each.has_figure(figure) for each in [*self._texts(cited), self._question]):
+                yield block.start + word_end, Flag("figure", text[start:end], _reason(cited))
+
+    def _quotations(self, text: str, words: str, block: Block) -> Iterator[_Finding]:
         for start, end in _quotation_spans(words, block):
             gaps = (Edit(run.start(), run.end(), " ") for run in _CITATIONS.finditer(words[start:end]))
             without_citations, _ = apply_edits(text[start:end], gaps)
@@ -91,7 +105,7 @@ class Support:
             if quotation.word_count <= _TERM_WORDS:
                 texts.append(self._question)
             if not any(each.has_quotation(quotation) for each in texts):
-                yield from _mark(text, end, Flag("quotation", text[start:end], _reason(cited)))
+                yield end, Flag("quotation", text[start:end], _reason(cited))
 
     def _addresses_in_code(self, text: str, block: Block) -> Iterator[Edit]:
         """An address stays in a line of code only when the source has that line, or gives it as an illustration."""
@@ -121,24 +135,30 @@ def _quotation_spans(words: str, block: Block) -> list[tuple[int, int]]:
     return [(block.start + start, block.start + end) for start, end in spans]
 
 
-def _figures_by_word(text: str) -> Iterator[tuple[int, list[Figure]]]:
-    """Where each word with figures in it ends, and its figures: "40-45%" has two, and takes one mark."""
+def _figures_with_word_ends(text: str) -> Iterator[tuple[int, Figure]]:
+    """Each figure that needs support, after where its word ends: "40-45%" has two figures, and takes one mark."""
+    text = blanked(IDENTIFIER, text, figures.BREAK)
+    in_words = filterfalse(figures.may_be_own_count, figures.claimed_in_words(text))
     word_end = 0
     group: list[Figure] = []
-    for figure in figures.claimed(text):
-        if group and figure.start >= word_end:
-            yield word_end, group
+    for figure in sorted([*figures.claimed(text), *in_words], key=lambda figure: figure.start):
+        if figure.start >= word_end:
+            yield from ((word_end, each) for each in group)
             group = []
         rest = _REST_OF_WORD.match(text, figure.end)
         word_end = rest.end() if rest else figure.end
         group.append(figure)
-    if group:
-        yield word_end, group
+    yield from ((word_end, each) for each in group)
 
 
-def _mark(text: str, position: int, *flags: Flag) -> Iterator[Edit]:
-    if flags and not text.startswith(f" {UNVERIFIED}", position):
-        yield Edit(position, position, f" {UNVERIFIED}", flags)
+def _marks(text: str, findings: list[_Finding]) -> Iterator[Edit]:
+    """One mark at each position that does not have one yet."""
+    flags: dict[int, list[Flag]] = {}
+    for position, flag in findings:
+        flags.setdefault(position, []).append(flag)
+    for position, reasons in flags.items():
+        if not text.startswith(f" {UNVERIFIED}", position):
+            yield Edit(position, position, f" {UNVERIFIED}", tuple(reasons))
 
 
 def _reason(cited: Cited) -> str:
