@@ -17,7 +17,6 @@ from searchport.cli.env_file import env_file_option
 from searchport.cli.environment import run, variables
 from searchport.errors import BadInput
 from searchport.tools.tool import Tool
-from searchport.util.startup import rare_gc
 
 _SHORT_FLAGS = {
     "num_results": ["--limit", "-n"],
@@ -84,8 +83,7 @@ def tool_command(
                 tools = RemoteTools(endpoint, auth_token or client.settings.serper_mcp_auth_token)
             await action(Invocation(tools, tool, arguments, request.as_json, own))
 
-        with rare_gc():
-            run(work, variables())
+        run(work, variables())
 
     from_words = words(["x"]).keys() if words else ()
     params: list[click.Parameter] = [click.Argument(["words"], nargs=-1, metavar=metavar)] if words else []

@@ -6,8 +6,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-
 
 @contextmanager
 def paused_gc() -> Iterator[None]:
@@ -26,17 +24,6 @@ def tune_for_command() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Python looks through every object for garbage as it exits, though the system is about to free them all.
     atexit.register(gc.freeze)
-
-
-@contextmanager
-def rare_gc() -> Iterator[None]:
-    """For work that imports as it goes, and that may run too long to do without collections."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def import_sdk() -> None:
