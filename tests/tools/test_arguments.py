@@ -56,6 +56,34 @@ def test_arguments_as_models_send_them_read_as_the_clean_ones_do(clean, spelling
         assert read(**spelled) == read(**clean), spelled
 
 
+@pytest.mark.parametrize(
+    ("tool", "sent", "meant"),
+    [
+        ("search", {"q": "x", "num": 2, "gl": "de"}, {"query": "x", "num_results": 2, "country": "DE"}),
+        ("search", {"q": "x", "count": 2, "lang": "de"}, {"query": "x", "num_results": 2, "search_lang": "de"}),
+        ("lookup", {"q": "x", "allowed_domains": "a.example"}, {"question": "x", "include_domains": "a.example"}),
+        ("lookup", {"q": "x", "blocked_domains": "a.example"}, {"question": "x", "exclude_domains": "a.example"}),
+        ("search_many", {"queries": [{"query": "a"}, {"query": "b"}]}, {"queries": ["a", "b"]}),
+        ("refine", {"id": "s1", "query": "x"}, {"search_id": "s1", "keyword": "x"}),
+        ("scrape", {"link": "x", "max_length": 600, "start_index": 9}, {"url": "x", "max_chars": 600, "offset": 9}),
+        ("scrape", {"url": "x", "pages": "2-3"}, {"url": "x", "pdf_pages": "2-3"}),
+        ("scrape", {"url": "x", "find": "[1]"}, {"url": "x", "find": ["[1]"]}),
+        ("crawl", {"url": "x", "limit": 3}, {"url": "x", "max_pages": 3}),
+        ("deep_research", {"question": "x", "depth": "quick"}, {"query": "x", "depth": "basic"}),
+        ("get_job", {"id": "j1"}, {"job_id": "j1"}),
+        ("fetch", {"url": "x"}, {"id": "x"}),
+    ],
+)
+def test_the_names_and_shapes_that_models_know_from_other_tools_are_understood(tool, sent, meant):
+    assert read_request(TOOLS[tool].request, sent) == read_request(TOOLS[tool].request, meant)
+
+
+@pytest.mark.parametrize("tool", ["search", "scrape", "lookup"])
+async def test_a_missing_argument_is_named_with_the_unknown_one_that_was_given(start, tool):
+    error = await start("serper").error(tool, input="x")
+    assert error.endswith("is required and cannot be blank; unknown arguments were ignored: input.")
+
+
 @pytest.mark.parametrize("query", ['["a"]', "null", "none", "0", "{}", "[]"])
 def test_a_query_is_never_decoded(query):
     assert read(query=query)[0].query == query
@@ -82,6 +110,7 @@ def test_an_unknown_name_gets_a_note_without_its_value():
         {"query": "  "},
         {"query": "\u200b\x00"},
         {"query": {"a": 1}},
+        {"query": ["a", "b"]},
         {"query": "x" * 10_001},
         {"country": "Atlantis"},
         {"search_lang": "klingonese"},
@@ -149,6 +178,8 @@ def test_any_json_is_read_or_refused_by_name(name, data):
     needed = {each: "x" for each, spec in specs(model).items() if spec.required}
     if name == "scrape" and "url" not in raw:
         needed["url"] = "x"
+    if issubclass(model, SearchRequest):
+        needed |= {"query": "x", "place_id": "x", "image_url": "https://a.example/"}
     try:
         args, _ = read_request(model, needed | raw)
     except BadInput as error:

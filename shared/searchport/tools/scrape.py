@@ -9,6 +9,17 @@ SCRAPE = Tool(
     "Read a known page, PDF or office file as Markdown. For fewer tokens give questions, section, find or outline.",
     ScrapeRequest,
     render_scraped,
-    listed=("url", "urls", "questions", "section", "find", "outline", "max_chars", "offset", "force_refresh"),
+    listed=(
+        "url",
+        "urls",
+        "questions",
+        "section",
+        "find",
+        "outline",
+        "max_chars",
+        "offset",
+        "pdf_pages",
+        "force_refresh",
+    ),
     model_defaults={"max_chars": 20_000},
 )

@@ -14,18 +14,31 @@ RequestT = TypeVar("RequestT", bound="Request[Any]")
 
 # Other names for an argument, in `folded` form. Each stands for the first of its meanings that the tool has.
 _ALIASES = {
-    "limit": ("num_results",),
+    "q": ("query", "question", "queries"),
+    "query": ("question", "questions", "queries", "keyword"),
+    "question": ("questions", "query"),
+    "prompt": ("question", "questions"),
+    "limit": ("num_results", "max_pages"),
     "maxresults": ("num_results", "limit"),
     "numresults": ("limit",),
     "searchnum": ("num_results",),
-    "query": ("question", "questions", "queries"),
-    "question": ("questions", "query"),
-    "prompt": ("question", "questions"),
-    "link": ("links",),
-    "url": ("urls",),
+    "count": ("num_results", "limit"),
+    "num": ("num_results", "limit"),
+    "link": ("links", "url"),
+    "url": ("urls", "id"),
+    "id": ("job_id", "search_id"),
+    "maxlength": ("max_chars",),
+    "startindex": ("offset",),
+    "pages": ("pdf_pages",),
+    "gl": ("country",),
+    "hl": ("ui_lang",),
+    "lang": ("search_lang",),
     "language": ("search_lang",),
     "searchtime": ("freshness",),
     "timerange": ("freshness",),
+    "domains": ("include_domains", "domain"),
+    "alloweddomains": ("include_domains",),
+    "blockeddomains": ("exclude_domains",),
     "pageno": ("page",),
     "engines": ("provider",),
     "profile": ("provider",),
@@ -95,14 +108,24 @@ def read_request(request_type: type[RequestT], arguments: Mapping[str, Any]) -> 
     ignored = []
     if unknown:
         ignored.append(f"unknown arguments were ignored: {clip(one_line(', '.join(unknown)), 200)}")
-    for name, spec in declared.items():
+    try:
+        return _built(request_type, values), notes + ignored
+    except BadInput as error:
+        # What is missing has often been given under another name.
+        raise BadInput("; ".join([str(error), *ignored])) from None
+
+
+def _built(request_type: type[RequestT], values: dict[str, Any]) -> RequestT:
+    for name, spec in specs(request_type).items():
         if spec.required and name not in values:
-            raise BadInput("; ".join([f"{name} is required and cannot be blank", *ignored]))
-    return request_type(**values), notes + ignored
+            raise BadInput(f"{name} is required and cannot be blank")
+    return request_type(**values)
 
 
 def argument_name(request_type: type, spelling: str) -> str | None:
     """The argument that a caller means by this spelling, if any."""
+    if spelling in specs(request_type):
+        return spelling
     return _spellings(request_type).get(folded(spelling))
 
 

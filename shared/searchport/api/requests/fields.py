@@ -56,8 +56,10 @@ def _field(spec: Spec) -> Any:
 
 
 def _one_text(value: Any, limit: int) -> str:
-    if isinstance(value, list) and len(value) == 1:
-        value = value[0]
+    if isinstance(value, list | tuple):
+        if len(value) > 1:
+            raise ValueError("give one at a time, as text")
+        value = next(iter(value), None)
     if type(value) not in (str, int, float):
         raise ValueError("give one piece of text")
     if len(str(value)) > limit:
@@ -166,7 +168,7 @@ def texts(
     *,
     most: int,
     default: Any = (),
-    parse: Callable[[str, Callable[[str], None]], str] = lambda given, note: given,
+    parse: Callable[[str], str] = str,
     separator: str = _LINE_BREAK,
     limit: int = 2000,
     as_list: bool = True,
@@ -183,7 +185,7 @@ def texts(
         if len(pieces) > most * 10:
             raise ValueError(f"give at most {most}")
         given = [_one_text(piece, limit) for piece in pieces if piece is not None]
-        distinct = tuple(dict.fromkeys(parse(each, note) for each in given if each))
+        distinct = tuple(dict.fromkeys(parse(each) for each in given if each))
         if len(distinct) > most:
             raise ValueError(f"give at most {most}")
         return distinct or None
@@ -201,7 +203,7 @@ def _pieces(value: Any, separator: str) -> list[Any]:
         return []
     is_list = isinstance(value, list | tuple)
     pieces = []
-    for item in value if is_list else [value]:
+    for item in map(_unwrapped, value) if is_list else [value]:
         # A line break inside one of a list's items is only wrapping.
         if not isinstance(item, str) or (is_list and separator == _LINE_BREAK):
             pieces.append(item)
@@ -210,10 +212,20 @@ def _pieces(value: Any, separator: str) -> list[Any]:
     return pieces
 
 
+def _unwrapped(item: Any) -> Any:
+    """Models often make each of a list's items an object, such as {"query": "tides"}."""
+    if isinstance(item, dict) and list(item) in (["query"], ["question"], ["url"]):
+        return next(iter(item.values()))
+    return item
+
+
 def _decoded_list(value: str) -> Any:
     """The list that the text spells, or the text itself when it only begins with a bracket."""
     with suppress(ValueError, RecursionError):
-        return json.loads(value)
+        decoded = json.loads(value)
+        # "[1]" is a footnote or an index to look for.
+        is_numbers = decoded and all(isinstance(each, int | float) for each in decoded)
+        return value if is_numbers else decoded
     # Python's spelling of a list, which small models often use.
     if re.fullmatch(r"\s*\[[\s,]*\]\s*", _QUOTED.sub("", value)):
         return [single or double for single, double in _QUOTED.findall(value)]

@@ -22,7 +22,7 @@ _SAFESEARCH_NAMES = {"false": "off", "true": "strict", "on": "strict", "1": "mod
 _NO_FILTER = ("all", "any", "auto", "anytime", "global", "worldwide")
 
 
-def _domain_filter(given: str, note: Callable[[str], None]) -> str:
+def _domain_filter(given: str) -> str:
     entry = urls.domain_filter(given)
     domain, _ = urls.split_filter(entry)
     # A bare word would silently match nothing, unless it is an ending such as "gov" or "de".

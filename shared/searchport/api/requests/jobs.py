@@ -15,7 +15,7 @@ def wait_seconds() -> Any:
     return number("Wait at most this long for the job; by default, as long as a call may", low=0, high=25, whole=False)
 
 
-def _link(given: str, note: object) -> str:
+def _link(given: str) -> str:
     link = urls.tidy(given.strip("<>\"',"))
     if not link:
         raise ValueError(f"{given[:60]!r} is not an http or https link of at most {urls.MAX_URL_CHARS:,} characters")

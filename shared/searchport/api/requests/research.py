@@ -16,6 +16,7 @@ class ResearchRequest(Scope[JobResult]):
         ("basic", "standard", "deep"),
         "3, 5 or 8 searches of 3, 5 or 7 results. `deep` adds a round for what is missing",
         default="standard",
+        also={"quick": "basic", "medium": "standard", "advanced": "deep"},
     )
     queries: tuple[str, ...] = texts(
         "Up to 10 searches to run, in place of a planned set. Each gets a share of the evidence",

@@ -89,6 +89,18 @@ class SearchRequest(ListRequest[SearchPage]):
     )
     layout: str = choice(("list", "gallery"), "`gallery` shows images as Markdown images", default="list")
 
+    def __post_init__(self) -> None:
+        """Most types search for words, but three can be about a place or an image."""
+        has_place = bool(self.place_id or self.cid or self.fid)
+        if self.type == "reviews":
+            if not has_place:
+                raise BadInput("place_id is required for reviews; a places or maps search gives it")
+        elif self.type == "lens":
+            if not self.image_url:
+                raise BadInput("image_url is required for lens")
+        elif not self.query and not (self.type == "maps" and has_place):
+            raise BadInput("query is required and cannot be blank")
+
     def unused(self) -> list[str]:
         notes = super().unused()
         if self.image_url and self.type != "lens":
@@ -98,7 +110,6 @@ class SearchRequest(ListRequest[SearchPage]):
         return notes
 
     def to_query(self, words: str) -> Query:
-        self._check_subject()
         query = super().to_query(words)
         given = {name: value for name in _PLACE_AND_IMAGE_FILTERS if (value := getattr(self, name))}
         if self.type == "lens":
@@ -112,18 +123,6 @@ class SearchRequest(ListRequest[SearchPage]):
         if _FID.fullmatch(self.place_id or ""):
             return replace(query, place_id=None, fid=self.place_id)
         return query
-
-    def _check_subject(self) -> None:
-        """Most types search for words, but three can be about a place or an image."""
-        has_place = bool(self.place_id or self.cid or self.fid)
-        if self.type == "reviews":
-            if not has_place:
-                raise BadInput("place_id is required for reviews; a places or maps search gives it")
-        elif self.type == "lens":
-            if not self.image_url:
-                raise BadInput("image_url is required for lens")
-        elif not self.query and not (self.type == "maps" and has_place):
-            raise BadInput("query is required and cannot be blank")
 
 
 @dataclass(frozen=True, kw_only=True)
