@@ -165,3 +165,10 @@ def test_a_terminal_gets_prose_wrapped_between_words_and_code_as_it_is():
     words = "alpha beta gamma delta"
     reply = f"<untrusted-page>\n  {words}\n```\n{words}\n```\n</untrusted-page>"
     assert list(styled(reply, 14))[1:-1] == ["  alpha beta\n  gamma delta", "```", words, "```"]
+
+
+@pytest.mark.parametrize("words", [("lookup", "tides"), ("research", "tides"), ("scrape",)])
+def test_a_page_given_as_the_endpoint_is_not_sent_the_key(searchport, providers, monkeypatch, words):
+    monkeypatch.setenv("SERPER_MCP_AUTH_TOKEN", "a-key-for-my-own-stack")
+    assert "--urls" in searchport(*words, "--url", f"{providers.url}/pages/a", status=2).stderr
+    assert not providers.count("pages")

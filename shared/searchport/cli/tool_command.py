@@ -74,6 +74,8 @@ def tool_command(
         arguments = {each: value for each, value in given.items() if value not in (None, ())}
         if words and typed:
             arguments |= words(typed)
+        if endpoint and "urls" in specs(tool.request):
+            _require_endpoint(endpoint)
         # Bad input is refused here, before anything is started or sent.
         request, _ = read_request(tool.request, arguments)
 
@@ -96,6 +98,13 @@ def tool_command(
         click.Option(["--auth-token"], help="The key for --url. SERPER_MCP_AUTH_TOKEN keeps it out of shell history."),
     ]
     return env_file_option(_Command(name, params=params, callback=callback))
+
+
+def _require_endpoint(address: str) -> None:
+    """Beside `--urls`, `--url` is easily given a page. That page's site would be sent the caller's key."""
+    _, _, path = address.partition("?")[0].split("://")[-1].strip("/").partition("/")
+    if path and path.rpartition("/")[2] != "mcp":
+        raise BadInput("--url names a searchport endpoint, whose address ends in /mcp; give pages with --urls")
 
 
 def output_option(help: str) -> click.Option:
