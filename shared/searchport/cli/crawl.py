@@ -13,11 +13,11 @@ from searchport.api.requests.search import RagRequest
 from searchport.api.results.crawl import CrawledText, CrawledTexts
 from searchport.cli.callers import JobJson, Tools, run_job, wait_for
 from searchport.cli.crawl_files import ChunkFile, MarkdownFolder
-from searchport.cli.output import print_notes, print_reply
+from searchport.cli.job_output import print_result, require_result
+from searchport.cli.output import print_notes
 from searchport.cli.tool_command import Invocation, joined_as, tool_command
 from searchport.errors import BadInput, SearchportError
 from searchport.tools.crawl import CRAWL
-from searchport.tools.render.common import dumps
 from searchport.util.text import counted
 
 _BAR_LENGTH = 1000
@@ -70,8 +70,8 @@ async def _crawl(run: Invocation) -> None:
             raise SearchportError(f"could not write {error.filename or 'the pages'}: {error.strerror}") from None
         return
     job = await run_job(run.tools, run.tool.name, run.arguments)
-    _require_result(run, job)
-    await _print_result(run, job)
+    require_result(run, job)
+    await print_result(run, job)
 
 
 async def _crawl_and_save(run: Invocation) -> None:
@@ -83,9 +83,9 @@ async def _crawl_and_save(run: Invocation) -> None:
         saver = _Saver(run.tools, started["job_id"], writers)
         job = await _save_until_ended(run.tools, started["job_id"], saver)
 
-    _require_result(run, job)
+    require_result(run, job)
     if run.as_json or run.arguments.get("question"):
-        await _print_result(run, job)
+        await print_result(run, job)
     notes = notes_of_both(started["notes"], job["notes"])
     notes += [f"not read: {page['url']} ({page['error']})" for page in job["result"]["pages"] if "error" in page]
     notes += [f"missing, since it is no longer stored: {url}" for url in saver.missing]
@@ -130,21 +130,6 @@ async def _save_until_ended(tools: Tools, job_id: str, saver: _Saver) -> JobJson
         bar.label = f"Saved {counted(saver.saved, 'page')}"
         bar.update(_BAR_LENGTH - bar.pos)
     return job
-
-
-def _require_result(run: Invocation, job: JobJson) -> None:
-    if job["result"] is not None:
-        return
-    if run.as_json:
-        print_reply(dumps(job), as_json=True)
-    raise SearchportError("\n".join([f"the job {job['status']}: {job['progress']}", *job["notes"]]))
-
-
-async def _print_result(run: Invocation, job: JobJson) -> None:
-    if run.as_json:
-        print_reply(dumps(job), as_json=True)
-    else:
-        print_reply(await run.tools.text("get_job", {"job_id": job["job_id"]}))
 
 
 crawl = tool_command(

@@ -11,6 +11,7 @@ import click
 from searchport.api.layout.page import NOT_READ
 from searchport.api.results.research import Report
 from searchport.cli.callers import run_job
+from searchport.cli.job_output import print_result, require_result
 from searchport.cli.output import print_notes, print_reply
 from searchport.cli.tool_command import Invocation, joined_as, output_option, tool_command
 from searchport.errors import SearchportError
@@ -80,17 +81,12 @@ async def _job(run: Invocation) -> None:
     from searchport.api.research import report_file
 
     job = await run_job(run.tools, run.tool.name, run.arguments)
-    if job["result"] is None:
-        if run.as_json:
-            print_reply(dumps(job), as_json=True)
-        raise SearchportError("\n".join([f"the job {job['status']}: {job['progress']}", *job["notes"]]))
+    require_result(run, job)
     if path := run.options.get("output"):
         _write(path, dumps(job) if run.as_json else report_file(Report.model_validate(job["result"])))
         print_notes(job["notes"], f"{job['status']}: {job['progress']}; written to {path}")
-    elif run.as_json:
-        print_reply(dumps(job), as_json=True)
     else:
-        print_reply(await run.tools.text("get_job", {"job_id": job["job_id"]}))
+        await print_result(run, job)
 
 
 def _write(path: Path, text: str) -> None:
