@@ -120,7 +120,7 @@ def _show_each_link_once(listings: list[Listing], window: Window) -> None:
         listing.keep(lambda result: result.rank < window.offset or identity(result) not in seen)
         listing.show_ranks(window)
         if repeats := wanted - len(listing.shown):
-            listing.notes.append(f"{repeats} more under an earlier query")
+            listing.notes.append(f"{counted(repeats, 'result')} shown under an earlier query")
         seen.update(map(identity, listing.shown))
 
 

@@ -1,5 +1,7 @@
 """A crawl as a reply: the passages that answer its question, or else its pages. A long list comes in parts."""
 
+import re
+from collections import Counter
 from typing import Any
 
 from searchport.api.audience import Audience
@@ -14,6 +16,8 @@ from searchport.util.untrusted import framed
 
 # A model that wants more of a list than this asks for the next part.
 _LIST_TOKENS = 5_000
+# From the last separator of a title such as "Classes — Python 3.11 documentation".
+_TITLE_ENDING = re.compile(r".+( [-–—|·] .+)")
 
 
 def render_crawl(job: JobResult, crawl: CrawlResult, request: Request[Any], audience: Audience) -> str:
@@ -28,10 +32,14 @@ def render_crawl(job: JobResult, crawl: CrawlResult, request: Request[Any], audi
             notes = tidy_notes(job.notes, ["pages were left; raise max_pages, or narrow url or include_paths"])
             job = job.model_copy(update={"notes": notes})
 
+    site_name = _shared_ending([page.title for page in crawl.pages if isinstance(page, SitePage) and page.title])
+
     def write(count: int) -> str:
         part = crawl.model_copy(update={"pages": crawl.pages[:count]})
         next_offset = job.offset + count if count < len(crawl.pages) else None
-        listing = framed("\n".join(map(_line, part.pages)))
+        # The first line keeps the site's name.
+        lines = [_line(page, site_name if number else "") for number, page in enumerate(part.pages)]
+        listing = framed("\n".join(lines))
         return job_part(job, part, [listing], next_offset, as_json=request.as_json)
 
     return limit.fit(write, len(crawl.pages), least=1)
@@ -41,7 +49,16 @@ def render_texts(texts: CrawledTexts, request: Request[Any], audience: Audience)
     return texts.model_dump_json()
 
 
-def _line(page: SitePage | FailedPage) -> str:
+def _shared_ending(titles: list[str]) -> str:
+    """The site's name with its separator, if most titles end in it. On every line it would only cost tokens."""
+    endings = Counter(ending[1] for ending in map(_TITLE_ENDING.match, titles) if ending)
+    for ending, count in endings.most_common(1):
+        if count > max(2, len(titles) // 2):
+            return ending
+    return ""
+
+
+def _line(page: SitePage | FailedPage, site_name: str) -> str:
     if isinstance(page, FailedPage):
         return f"{page.url} (not read: {page.error})"
-    return f"{page.url} {page.title}".rstrip()
+    return f"{page.url} {page.title.removesuffix(site_name)}".rstrip()
