@@ -177,7 +177,7 @@ class Attempt:
         entry = self._entry(Outcome.READ, await finder.in_site_list(site_list.pages, self._target.role))
         entry = replace(entry, lists=finder.in_index(site_list.sitemaps, fetched.url))
         if site_list.truncated:
-            entry.notes.append(f"a {self._target.role} file was too large, and only its start was read")
+            entry.notes.append(f"the site's {self._target.role} was too large, and only its start was read")
             entry = replace(entry, links_dropped=True)
         return entry
 

@@ -88,6 +88,7 @@ class LinkFinder:
 
     async def _in_scope(self, listed: list[Listed], depth: int, limit: int | None = None) -> Found:
         found = Found()
+        pages: set[str] = set()
         for number, each in enumerate(listed, start=1):
             if number % _LINKS_AT_A_TIME == 0:
                 await asyncio.sleep(0)
@@ -98,10 +99,11 @@ class LinkFinder:
                 found.outside = True
             elif not self._allows(url):
                 found.disallowed = True
-            elif len(found.links) == limit:
+            elif len(pages) == limit and url not in pages:
                 found.dropped = True
                 break
             else:
+                pages.add(url)
                 found.links.append(self._link(url, each, depth))
         return found
 

@@ -102,7 +102,7 @@ async def fetch_robots(fetcher: Fetcher, origin: str, visit: Visit, timeout: flo
     text = fetched.body.decode("utf-8-sig", errors="replace")
     if fetched.truncated:
         # Half a rule could allow more than the whole of it.
-        text = text.rpartition("\n")[0]
+        text = text.replace("\r", "\n").rpartition("\n")[0]
     return Robots(text)
 
 

@@ -52,11 +52,12 @@ def parse_sitemap(fetched: Fetched) -> SiteList:
     body = fetched.body
     truncated = fetched.truncated
     if body.startswith(_GZIP_MAGIC):
+        gunzip = zlib.decompressobj(_GZIP_WINDOW)
         try:
-            body = zlib.decompressobj(_GZIP_WINDOW).decompress(body, MAX_SITEMAP_BYTES)
+            body = gunzip.decompress(body, MAX_SITEMAP_BYTES)
         except zlib.error:
             raise PageError(PageFailure.UNREADABLE, "its compressed data is damaged") from None
-        truncated = truncated or len(body) == MAX_SITEMAP_BYTES
+        truncated = truncated or not gunzip.eof
     _refuse_web_page(body)
 
     addresses = list(islice(_addresses(body, truncated), MAX_SITEMAP_ENTRIES + 1))
