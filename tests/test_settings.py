@@ -11,6 +11,18 @@ def test_values_as_people_type_them_read_as_clean_ones():
 
 
 @pytest.mark.parametrize(
+    ("name", "typed", "clean"),
+    [
+        ("SEARCH_DAILY_USD", "$2.50", "2.5"),
+        ("SEARCH_PRICES", '{"serper": 0.0005, "tavily": 0.004}', "serper=0.0005,tavily=0.004"),
+        ("SEARCH_RATE_LIMITS", "{'brave':1}", "brave=1"),
+    ],
+)
+def test_an_amount_may_have_its_dollar_sign_and_pairs_may_be_json(name, typed, clean):
+    assert Settings.read({name: typed}) == Settings.read({name: clean})
+
+
+@pytest.mark.parametrize(
     ("name", "value"),
     [
         ("SEARCH_DAILY_USD", "lots"),

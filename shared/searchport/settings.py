@@ -36,10 +36,11 @@ def _words(value: Any) -> Any:
 
 
 def _pairs(value: Any) -> Any:
-    """Such a list of `name=number` or `name: number`."""
+    """Such a list of `name=number` or `name: number`, or a JSON object."""
     if not isinstance(value, str):
         return value
-    pairs = [word.partition("=") for word in _words(re.sub(r"\s*[=:]\s*", "=", value))]
+    text = re.sub(r"[\"'{}]", " ", value)
+    pairs = [word.partition("=") for word in _words(re.sub(r"\s*[=:]\s*", "=", text))]
     return {name: number for name, _, number in pairs}
 
 
@@ -63,6 +64,7 @@ def _host(entry: str) -> str:
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+Dollars = Annotated[float, BeforeValidator(lambda value: str(value).removeprefix("$"))]
 Lower = BeforeValidator(lambda value: str(value).lower())
 
 
@@ -129,7 +131,7 @@ class Settings(BaseModel):
         "info", description="Only `debug` logs queries"
     )
     search_tools: str = Field("", description="What `tools/list` shows when the URL has no `?tools=`")
-    search_daily_usd: float = Field(25, ge=0, le=1e9, description="Cap on all provider spend per UTC day")
+    search_daily_usd: Dollars = Field(25, ge=0, le=1e9, description="Cap on all provider spend per UTC day")
     search_prices: Annotated[dict[str, Annotated[float, Field(ge=0)]], BeforeValidator(_pairs)] = Field(
         {}, description="Dollars per unit where yours differ, as `serper=0.0005`"
     )
