@@ -11,8 +11,9 @@ _GROUP_PREFIX = "group:"
 _DOMAIN = r"(?:[\w-]+\.)+[^\W\d_][\w-]+"
 _ADDRESS_ENTRY = re.compile(rf"[^\s@*<>:]+@{_DOMAIN}")
 _DOMAIN_ENTRY = re.compile(rf"(?:\*?@)?({_DOMAIN})")
-# As a mail program copies a recipient: Ada Lovelace <ada@example.com>.
-_RECIPIENT = re.compile(r"""(?:"[^"<>]*"\s*|[^,;\n<>"@]*)<([^\s<>]+@[^\s<>]+)>""")
+# As a mail program copies a recipient: Ada Lovelace <ada@example.com>. The name's length is bounded, or a long text
+# with no recipient in it would be scanned to its end from every position.
+_RECIPIENT = re.compile(r"""(?:"[^"<>]*+"\s*+|[^,;\n<>"@]{0,200}+)<([^\s<>@]++@[^\s<>]++)>""")
 _QUOTES = "\"'“”‘’ "
 _MAX_CHARS = 100_000
 
