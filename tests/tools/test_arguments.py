@@ -67,6 +67,7 @@ def test_arguments_as_models_send_them_read_as_the_clean_ones_do(clean, spelling
         ("refine", {"id": "s1", "query": "x"}, {"search_id": "s1", "keyword": "x"}),
         ("scrape", {"link": "x", "max_length": 600, "start_index": 9}, {"url": "x", "max_chars": 600, "offset": 9}),
         ("scrape", {"url": "x", "pages": "2-3"}, {"url": "x", "pdf_pages": "2-3"}),
+        ("scrape", {"url": "x", "pdf_pages": "All"}, {"url": "x"}),
         ("scrape", {"url": "x", "find": "[1]"}, {"url": "x", "find": ["[1]"]}),
         ("crawl", {"url": "x", "limit": 3}, {"url": "x", "max_pages": 3}),
         ("deep_research", {"question": "x", "depth": "quick"}, {"query": "x", "depth": "basic"}),

@@ -6,6 +6,7 @@ import re
 import httpx
 import pytest
 
+from tests.support.pdfs import pdf
 from tests.support.product import notes
 from tests.support.web import article, html
 
@@ -236,3 +237,36 @@ async def test_a_match_does_not_pass_for_whole_when_it_is_cut_after_an_abbreviat
 async def test_the_footer_names_what_the_next_part_must_repeat(product):
     assert (await product.text("scrape", url=URL, section="3.5", max_chars=40)).endswith(" and the same section")
     assert (await product.text("scrape", url=URL, max_chars=40))[-1].isdigit()
+
+
+async def test_questions_and_find_keep_to_the_section_that_is_named(product):
+    whole = (await product.json("scrape", url=URL, max_chars=40_000))["content"]
+    page = await product.json("scrape", url=URL, section="4", questions="Which examples?", find="examples.")
+    (match,) = page["matches"]
+    passages = page["answers"][0]["passages"] + match["passages"]
+    assert match["count"] == 1 and page["notes"] == [] and page["total_chars"] == len(whole)
+    assert not any("first examples" in passage["text"] for passage in passages)
+    for best in (passages[0], passages[-1]):
+        assert "second examples" in best["text"] and best["link"] == f"{URL}#ex2"
+        assert best["offset"] >= whole.rindex("### Examples")
+    assert '"status" is not in that section' in await product.text("scrape", url=URL, section="4", find="status")
+
+
+@pytest.mark.parametrize(("name", "count"), [("Examples", 2), ("Tides", 0)])
+async def test_find_searches_the_whole_page_when_the_section_is_not_one_place(product, name, count):
+    page = await product.json("scrape", url=URL, section=name, find="examples.")
+    assert page["matches"][0]["count"] == 2
+    assert page["notes"] == [f"section names {count} places, so the whole page was searched"]
+
+
+async def test_what_is_not_found_in_part_of_a_pdf_is_not_said_to_be_missing_from_all_of_it(start, web):
+    body = pdf("The tide follows the moon.", "Boats wait in the harbour.")
+    web.on("manual.example", httpx.Response(200, content=body, headers={"content-type": "application/pdf"}))
+    product = start()
+    assert "is not in the pages that were read" in await product.text("scrape", url=URL, pdf_pages=1, find="Boats")
+    assert "of the PDF's 2" in await product.error("scrape", url=URL, pdf_pages=1, section="Boats")
+    assert "is not on the page" in await product.text("scrape", url=URL, find="Ships")
+
+
+async def test_pdf_pages_on_another_kind_of_page_gets_a_note(product):
+    assert "pdf_pages applies only to a PDF" in notes(await product.json("scrape", url=URL, pdf_pages=2))

@@ -111,7 +111,7 @@ def _answer(answer: Answer, page: PageResult, shown: set[str]) -> Iterator[str]:
 
 def _match(match: Match, title: str) -> Iterator[str]:
     if not match.count:
-        yield f'"{match.find}" is not on the page.'
+        yield f'"{match.find}" is not {match.scope}.'
         return
     yield f'"{match.find}": {counted(match.count, "match")}'
     if match.passages:

@@ -32,7 +32,9 @@ def pdf_page_of(url: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def _page_range(given: str) -> tuple[int, int]:
+def _page_range(given: str) -> tuple[int, int] | None:
+    if given.lower() == "all":
+        return None
     match = _PAGE_RANGE.fullmatch(given)
     if not match:
         raise ValueError("give one page or one range, such as 120 or 120-125")
@@ -108,6 +110,10 @@ class ScrapeRequest(Request[PageResult | PageResults | PendingPage]):
     def wants_content(self) -> bool:
         # Someone who is paging through the links has had the content.
         return not (self.questions or self.find or self.outline or self.links_offset)
+
+    @property
+    def wants_only_passages(self) -> bool:
+        return bool(self.questions or self.find) and not self.outline
 
     @property
     def read_options(self) -> ReadOptions:

@@ -32,6 +32,9 @@ class Match(Model):
     count: int
     passages: list[Passage]
 
+    # Where it was looked for, in words that follow "is not".
+    scope: str = internal("on the page")
+
 
 class OutlineEntry(Model):
     level: int

@@ -30,21 +30,26 @@ Span = tuple[int, int]
 
 
 async def check_place(context: ToolContext, request: ScrapeRequest, opened: OpenedPage) -> None:
-    """Finds the section that the request names. Raises `BadInput` if the page lacks it, or the offset."""
-    if (request.questions or request.find) and not request.outline:
+    """Finds the section that the request names.
+
+    Raises `BadInput` if the page lacks that section or the offset. A request for passages can do without both.
+    """
+    if request.section:
+        opened.places = await compute(partial(_places_named, request, opened), chars=opened.chars)
+    if request.wants_only_passages:
         return
     if request.offset > opened.chars:
         problem = f"offset: the page has only {opened.chars:,} characters"
         changed = await context.services.pages.track_part(context.call, opened.page, request.offset, None)
         raise BadInput(f"{problem}; {changed}" if changed else problem)
-    if request.section:
-        opened.places = await compute(partial(_places_named, request.section, opened), chars=opened.chars)
 
 
-def _places_named(name: str, opened: OpenedPage) -> list[Place]:
+def _places_named(request: ScrapeRequest, opened: OpenedPage) -> list[Place]:
+    name = request.section or ""
     places = opened.outline.named(name)
-    if not places:
-        raise BadInput(_no_such_section(name, opened))
+    if not places and not request.wants_only_passages:
+        # In a long PDF, the notes say which pages were not read.
+        raise BadInput(". ".join([_no_such_section(name, opened), *opened.page.document.notes]))
     return places
 
 

@@ -9,7 +9,7 @@ from searchport.api.limits import ReplyLimit
 from searchport.api.requests.scrape import ScrapeRequest
 from searchport.api.results.base import tidy_notes
 from searchport.api.results.pages import OutlineEntry, PageMetadata, PageResult
-from searchport.pages.cache import Page
+from searchport.pages.cache import DIRECT, Page
 from searchport.pages.outline import Outline, Place
 from searchport.util.clock import timestamp
 
@@ -50,6 +50,8 @@ class OpenedPage:
         """The result without any of the page's text."""
         document = self.page.document
         notes = list(document.notes)
+        if self.request.pdf_pages and not document.page_count and self.page.via == DIRECT:
+            notes.append("pdf_pages applies only to a PDF")
         return PageResult(
             url=self.page.url,
             title=document.title,

@@ -9,7 +9,7 @@ from searchport.api.results.base import ECHO_CHARS, tidy_notes
 from searchport.api.results.pages import Answer, Match, PageResult
 from searchport.api.scrape.opened import OpenedPage
 from searchport.api.scrape.room import largest_fitting, text_with
-from searchport.evidence.sources import page_source
+from searchport.api.scrape.scope import Scope
 from searchport.pages.find import Excerpt, Finder, TooRepetitive
 from searchport.passages.chunks import passage_at
 from searchport.passages.tokens import estimate_tokens
@@ -39,18 +39,17 @@ class _Placed:
 async def with_passages(
     context: ToolContext, request: ScrapeRequest, pages: list[OpenedPage], results: list[PageResult]
 ) -> list[PageResult]:
-    sources = [page_source(opened.page) for opened in pages]
+    scopes = [Scope.of(opened) for opened in pages]
     placed: list[_Placed] = []
     results = list(results)
-    for number, (opened, source) in enumerate(zip(pages, sources, strict=True)):
-        fields, found, notes = await compute(
-            partial(_look_through, request, opened, source, number), chars=opened.chars
-        )
+    for number, (opened, scope) in enumerate(zip(pages, scopes, strict=True)):
+        fields, found, notes = await compute(partial(_look_through, request, opened, scope, number), chars=opened.chars)
         fields["notes"] = tidy_notes(results[number].notes, notes)
         results[number] = results[number].model_copy(update=fields)
         placed += found
     if request.questions:
-        placed += await _ranked(context, request, sources, results)
+        placed += await _ranked(context, request, [scope.source for scope in scopes], results)
+    placed = [replace(each, passage=scopes[each.page].in_page(each.passage)) for each in placed]
 
     # Every question and string gets its best passage before any gets its second.
     in_turn = sorted(placed, key=lambda each: each.rank)
@@ -67,13 +66,15 @@ async def with_passages(
 
 
 def _look_through(
-    request: ScrapeRequest, opened: OpenedPage, source: Source, number: int
+    request: ScrapeRequest, opened: OpenedPage, scope: Scope, number: int
 ) -> tuple[dict[str, object], list[_Placed], list[str]]:
     """A page's answers and matches, still without their passages; the passages for its matches; and notes."""
     document = opened.page.document
     fields: dict[str, object] = {}
     placed = []
     notes: list[str] = []
+    if request.section and len(opened.places) != 1:
+        notes.append(f"section names {counted(len(opened.places), 'place')}, so the whole page was searched")
     if request.questions:
         # It compiles many patterns, which a plain search should not wait for.
         from searchport.citations.verify.page import not_on_page
@@ -85,7 +86,7 @@ def _look_through(
             for question, absent in zip(request.questions, lacking, strict=True)
         ]
     if request.find:
-        finder = Finder(document, opened.outline)
+        finder = Finder(scope.document, scope.outline)
         matches: list[Match] = []
         for wanted in request.find:
             try:
@@ -94,19 +95,20 @@ def _look_through(
                 notes.append(f"find gave up on {clip(wanted, 40)!r}, whose start the page repeats; give another part")
                 continue
             index = len(matches)
-            matches.append(Match(find=clip(wanted, ECHO_CHARS), count=findings.count, passages=[]))
+            matches.append(Match(find=clip(wanted, ECHO_CHARS), count=findings.count, passages=[], scope=scope.wording))
             for rank, excerpt in enumerate(findings.excerpts):
-                placed.append(_Placed(number, "matches", index, rank, _excerpt_passage(opened, source, excerpt)))
+                placed.append(_Placed(number, "matches", index, rank, _excerpt_passage(scope, excerpt)))
         fields["matches"] = matches
     return fields, placed, notes
 
 
-def _excerpt_passage(opened: OpenedPage, source: Source, excerpt: Excerpt) -> Passage:
+def _excerpt_passage(scope: Scope, excerpt: Excerpt) -> Passage:
+    source = scope.source
     if excerpt.trimmed:
-        source = Source(source.url, markdown=opened.page.document.trimmed)
+        source = Source(source.url, markdown=scope.document.trimmed)
         passage = replace(passage_at(source, excerpt.start, excerpt.end, (_OUTSIDE,)), offset=None)
     else:
-        passage = passage_at(source, excerpt.start, excerpt.end, opened.outline.path_at(excerpt.start))
+        passage = passage_at(source, excerpt.start, excerpt.end, scope.outline.path_at(excerpt.start))
     # Without a mark, half a sentence would pass for a whole one.
     ends_a_line = excerpt.end == len(source.markdown) or "\n" in source.markdown[excerpt.end - 1 : excerpt.end + 1]
     if ends_a_line or passage.text.endswith(_SENTENCE_ENDS):

@@ -23,7 +23,8 @@ _ECHOED_URL_CHARS = 500
 
 
 async def scrape(context: ToolContext, request: ScrapeRequest) -> PageResult | PageResults | PendingPage:
-    context.notes += _unused(request)
+    if request.offset and request.wants_only_passages:
+        context.notes.append("offset is not used with questions or find")
     url = request.addresses[0]
     try:
         result = await (_several(context, request) if request.wants_list else _one(context, request, url))
@@ -91,10 +92,3 @@ async def _results(context: ToolContext, request: ScrapeRequest, pages: list[Ope
     if request.wants_content:
         results = await with_content(context, request, pages, results)
     return results
-
-
-def _unused(request: ScrapeRequest) -> list[str]:
-    for name in ("questions", "find"):
-        if getattr(request, name) and not request.outline:
-            return [f"{other} is not used with {name}" for other in ("offset", "section") if getattr(request, other)]
-    return []
