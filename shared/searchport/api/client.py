@@ -190,7 +190,7 @@ class Searchport(ToolMethods):
         from searchport.api.use_cases import use_case
 
         context = ToolContext(await self.services(), call, audience, notes)
-        return await use_case(type(request))(context, request)
+        return await use_case(request)(context, request)
 
     async def _finish(self, name: str, call: Call, *, failed: bool) -> None:
         """Counts the call and waits for its last writes, since Lambda freezes as soon as it has replied."""

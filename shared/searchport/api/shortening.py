@@ -6,7 +6,6 @@ result stays whole, and its renderer cuts it if it must: that way a reply that f
 
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 from searchport.api.audience import Audience
@@ -21,7 +20,10 @@ Searched = TypeVar("Searched", SearchPage, SearchPages)
 
 def fitted_search(page: SearchPage, request: SearchRequest, audience: Audience) -> SearchPage:
     """As much of the page as the request's own limits allow."""
-    as_text = partial(search_text, gallery=request.layout == "gallery")
+
+    def as_text(shown: SearchPage) -> str:
+        return search_text(shown, gallery=request.layout == "gallery")
+
     return _fitted(lambda count: shortened(page, count, audience), as_text, whole_count(page), request, audience)
 
 

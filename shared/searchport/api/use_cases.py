@@ -5,6 +5,7 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
+from searchport.api.requests.base import Request
 from searchport.api.requests.chatgpt import FetchRequest, PlainSearchRequest
 from searchport.api.requests.crawl import CrawlPagesRequest, CrawlRequest
 from searchport.api.requests.jobs import JobRequest, ResolveRequest
@@ -30,10 +31,10 @@ _USE_CASES: dict[type, str] = {
     PlainSearchRequest: "search:whole_search",
     FetchRequest: "scrape:fetch",
 }
+_imported = cache(resolve_name)
 
 
-@cache
-def use_case(request_type: type) -> Callable[..., Awaitable[Any]]:
-    """The function that takes a `ToolContext` and such a request, and gives its result."""
-    function: Callable[..., Awaitable[Any]] = resolve_name(f"searchport.api.{_USE_CASES[request_type]}")
+def use_case(request: Request[Any]) -> Callable[..., Awaitable[Any]]:
+    """The function that takes a `ToolContext` and this request, and gives its result."""
+    function: Callable[..., Awaitable[Any]] = _imported(f"searchport.api.{_USE_CASES[type(request)]}")
     return function
