@@ -215,6 +215,22 @@ async def test_pages_come_from_llms_txt_and_from_sitemaps_of_every_kind(start, w
     assert len(site.asked) == len(set(site.asked)) and web.sent("other.example") == []
 
 
+@pytest.mark.parametrize(
+    ("first", "body"),
+    [
+        ("/post-sitemap.xml", sitemap("/a")),
+        ("/sitemap.xml", sitemap("/a")),
+        ("/sitemap-1.xml.gz", gzip.compress(sitemap("/a").encode())),
+        ("/llms.txt", "- [A](/a)"),
+    ],
+    ids=["named", "usual", "gzip", "llms.txt"],
+)
+async def test_a_crawl_that_starts_at_a_list_reads_the_pages_in_it(start, web, first, body):
+    Site(web, {first: plain(body), "/a": page("A")})
+    job = await start().job("crawl", url=SITE + first, max_pages=1)
+    assert job["result"]["pages"] == [{"url": f"{SITE}/a", "title": "A"}]
+
+
 async def test_a_folder_with_no_page_of_its_own_is_read_from_its_sitemap(start, web):
     Site(
         web,

@@ -26,6 +26,7 @@ MAX_TRIES = 3
 # Left to the step after its last page, for saving that page and giving back its leases.
 _SECONDS_TO_SAVE = 3.0
 _LIST_NAME = re.compile(r"site.?map|llms|\.(?:xml|txt|gz)\b", re.IGNORECASE)
+_NO_PAGE_THERE = (PageFailure.MISSING, PageFailure.UNREADABLE, PageFailure.TOO_LARGE)
 _NOT_STORED = "some pages could not be stored (the store failed, or the daily cap has no room for large ones)"
 
 
@@ -129,8 +130,8 @@ class Attempt:
         found = await finder.in_page(page.document, self._target.depth + 1)
         entry = self._entry(Outcome.READ, found)
         if self._target.role is Role.START:
-            entry = replace(entry, lists=finder.first_lists())
-            if not self._scope().covers(page.url):
+            entry = replace(entry, lists=finder.first_lists(self._url))
+            if _is_a_list(entry) or not self._scope().covers(page.url):
                 return replace(entry, outcome=Outcome.SKIPPED)
 
         text = self._texts.describe(self._target.url, page, self._state.topic)
@@ -138,7 +139,7 @@ class Attempt:
         if not is_stored and not await self._texts.keep(self._step.call, self._target.url, page):
             entry.notes.append(_NOT_STORED)
         if page.document.thin:
-            entry.notes.append("some pages have almost no text without JavaScript, which a crawl does not run")
+            entry.notes.append("some pages have almost no text, and may need JavaScript, which a crawl does not run")
         return entry
 
     async def _recent_copy(self) -> Page | None:
@@ -185,10 +186,12 @@ class Attempt:
         if self._guest.back_off_if_throttled(self._url, error):
             return replace(self._postponed(str(error)), rebuff=Rebuff.REFUSAL)
         entry = replace(self._failure(str(error)), rebuff=_rebuff(error))
-        if self._target.role is Role.START and error.kind in (PageFailure.MISSING, PageFailure.UNREADABLE):
+        if self._target.role is Role.START and error.kind in _NO_PAGE_THERE:
             # A folder may have no page of its own, or one that needs JavaScript, and still have a sitemap.
             finder = await self._link_finder()
-            entry = replace(entry, lists=finder.first_lists())
+            entry = replace(entry, lists=finder.first_lists(self._url))
+            if _is_a_list(entry) and error.kind is not PageFailure.MISSING:
+                entry = replace(entry, outcome=Outcome.SKIPPED)
         return entry
 
     def _postponed(self, cause: str) -> Entry:
@@ -229,6 +232,11 @@ class Attempt:
     async def _link_finder(self) -> LinkFinder:
         scope = self._scope()
         return LinkFinder(scope, await self._guest.robots(scope.origin), self._state.topic)
+
+
+def _is_a_list(start: Entry) -> bool:
+    """Whether the crawl starts at a sitemap or llms.txt, which is then no page of the result."""
+    return any(each.url == start.url for each in start.lists)
 
 
 def _rebuff(error: PageError) -> Rebuff | None:

@@ -1,12 +1,13 @@
 """From a page or a site's list to the links that a crawl may follow."""
 
 import asyncio
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from urllib.parse import unquote, urljoin
+from urllib.parse import unquote, urljoin, urlsplit
 
 from searchport.crawl.journal import Link, Role, Target
 from searchport.crawl.plan import MAX_LISTED, MAX_LISTS
@@ -32,6 +33,7 @@ _ADDRESSES_REMEMBERED = 1024
 _LINKS_AT_A_TIME = 50
 # A site's author chose the pages in llms.txt. A sitemap has them all, so it comes after what links lead to directly.
 _DEPTH_IN_LIST = {Role.LLMS_TXT: 1, Role.SITEMAP: 3}
+_SITEMAP_ADDRESS = re.compile(r"site[-_]?map.*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -69,11 +71,13 @@ class LinkFinder:
             listed = await asyncio.to_thread(sorted, listed, key=self._term_count, reverse=True)
         return await self._in_scope(listed, _DEPTH_IN_LIST[role], limit=MAX_LISTED)
 
-    def first_lists(self) -> list[Target]:
-        """llms.txt and the sitemaps: where robots.txt says that they are, and where sites usually keep them."""
+    def first_lists(self, start_url: str) -> list[Target]:
+        """llms.txt and the sitemaps: the start if it is one, those that robots.txt names, and the usual places."""
         origin = self._scope.origin
         folders = dict.fromkeys([self._scope.folder, "/"])
         lists = [Target(f"{origin}{folder}llms.txt", Role.LLMS_TXT, guessed=True) for folder in folders]
+        if _SITEMAP_ADDRESS.search(urlsplit(start_url).path):
+            lists.insert(0, Target(start_url, Role.SITEMAP))
         named = self._sitemaps(self._robots.sitemaps)
         lists += named
         for folder in folders:

@@ -31,7 +31,7 @@ class Role(StrEnum):
 class Outcome(StrEnum):
     READ = "read"
     FAILED = "failed"
-    # Not reported: it repeats another page, redirects to one, or is a start that the path rules leave out.
+    # Not reported: it repeats another page, redirects to one, or is a start that is a list or out of scope.
     SKIPPED = "skipped"
     # To be tried again from the entry's `url`.
     POSTPONED = "postponed"
