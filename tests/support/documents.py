@@ -58,7 +58,7 @@ def swollen_docx(megabytes):
     return docx(*[word_run("tide ") * (1_000_000 // len(word_run("tide ")))] * megabytes)
 
 
-def pptx(runs):
+def pptx(runs, attributes=""):
     """One slide, with the XML of these runs."""
     spaces = f'xmlns:p="{_OOXML}/presentationml/2006/main" xmlns:a="{_OOXML}/drawingml/2006/main" xmlns:r="{_RELATION}"'
     shape = f"<p:sp><p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>"
@@ -66,15 +66,19 @@ def pptx(runs):
     parts = {
         "ppt/presentation.xml": f"<p:presentation {spaces}>{listed}</p:presentation>",
         "ppt/_rels/presentation.xml.rels": _relations(("slide", "slides/slide1.xml")),
-        "ppt/slides/slide1.xml": f"<p:sld {spaces}><p:cSld><p:spTree>{shape}</p:spTree></p:cSld></p:sld>",
+        "ppt/slides/slide1.xml": f"<p:sld {spaces} {attributes}><p:cSld><p:spTree>{shape}</p:spTree></p:cSld></p:sld>",
     }
     return _ooxml("ppt/presentation.xml", "presentationml.presentation", parts)
 
 
-def xlsx(hidden=(), **sheets):
-    """Each sheet is a list of rows. A cell is text, a number, None, or (its attributes, its stored value)."""
+def xlsx(hidden=(), parts=None, **sheets):
+    """Each sheet is a list of rows. A cell is text, a number, None, or (its attributes, its stored value).
+
+    Text that starts with "=" is a formula with no saved value. `parts` are added, or take the place of others.
+    """
     space = f'xmlns="{_OOXML}/spreadsheetml/2006/main"'
     listed = ""
+    given = parts or {}
     parts = {}
     for number, (name, rows) in enumerate(sheets.items()):
         state = "hidden" if name in hidden else "visible"
@@ -86,29 +90,34 @@ def xlsx(hidden=(), **sheets):
     # Style 1 shows a date, style 2 a duration and style 3 a percentage.
     styles = '<xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="46"/><xf numFmtId="9"/>'
     parts["xl/styles.xml"] = f"<styleSheet {space}><cellXfs>{styles}</cellXfs></styleSheet>"
-    return _ooxml("xl/workbook.xml", "spreadsheetml.sheet", parts)
+    return _ooxml("xl/workbook.xml", "spreadsheetml.sheet", parts | given)
 
 
 def _cell(value):
     if value is None:
         return "<c/>"
+    if isinstance(value, str) and value.startswith("="):
+        return f"<c><f>{escape(value[1:])}</f><v/></c>"
     if isinstance(value, str):
         return f'<c t="inlineStr"><is><t>{escape(value)}</t></is></c>'
     attributes, stored = value if isinstance(value, tuple) else ("", value)
     return f"<c {attributes}><v>{stored}</v></c>"
 
 
-def odt(text, styles="", manifest=""):
-    spaces = " ".join(f'xmlns:{name}="{_OPEN}:{name}:1.0"' for name in ("office", "text", "style"))
+def odt(text, styles="", manifest="", kind="text", parts=None):
+    """`kind` may also be "spreadsheet" or "presentation"."""
+    names = ("office", "text", "style", "table", "presentation")
+    spaces = " ".join(f'xmlns:{name}="{_OPEN}:{name}:1.0"' for name in names) + f' xmlns:draw="{_OPEN}:drawing:1.0"'
     content = (
         f"<office:document-content {spaces}><office:automatic-styles>{styles}</office:automatic-styles>"
-        f"<office:body><office:text>{text}</office:text></office:body></office:document-content>"
+        f"<office:body><office:{kind}>{text}</office:{kind}></office:body></office:document-content>"
     )
     return zipped(
         {
-            "mimetype": "application/vnd.oasis.opendocument.text",
+            "mimetype": f"application/vnd.oasis.opendocument.{kind}",
             "META-INF/manifest.xml": f'<manifest xmlns="{_OPEN}:manifest:1.0">{manifest}</manifest>',
             "content.xml": content,
+            **(parts or {}),
         }
     )
 

@@ -93,3 +93,21 @@ def test_every_cell_that_was_written_is_read(rows, delimiter):
     csv.writer(written, delimiter=delimiter).writerows([("name", "value"), *rows])
     expected = [f"| {' '.join(name.split())} | {' '.join(value.split())} |" for name, value in rows]
     assert read(written.getvalue()).markdown.split("\n")[2:] == expected
+
+
+@pytest.mark.parametrize(
+    ("top", "header"),
+    [
+        ("Port,Ships,,Boats,\n,In,Out,In,Out", "Port | Ships In | Ships Out | Boats In | Boats Out"),
+        (",Ships,,Boats\nPort,2023,2024,2023,2024", "Port | Ships 2023 | Ships 2024 | Boats 2023 | Boats 2024"),
+        ("Port,Ships,,Total,Rank\n,In,Out,,", "Port | Ships In | Ships Out | Total | Rank"),
+    ],
+)
+def test_a_header_of_two_rows_becomes_one(top, header):
+    lines = read(f"{top}\nOban,1,2,3,4").markdown.split("\n")
+    assert (lines[0], lines[2:]) == (f"| {header} |", ["| Oban | 1 | 2 | 3 | 4 |"])
+
+
+@pytest.mark.parametrize("first", ["Wick,none,none", "Wick,,", ",5,6"])
+def test_a_first_row_of_data_is_not_joined_to_the_header(first):
+    assert read(f"Port,Ships,,Note\n{first}\nOban,1,2").markdown.startswith("| Port | Ships |  | Note |\n")

@@ -46,3 +46,9 @@ def test_other_json_that_looks_like_a_notebook_comes_back_as_it_is():
 def test_a_notebook_that_is_cut_short_gets_its_cause():
     with pytest.raises(PageError, match="damaged"):
         read(notebook(code("run()"))[:-1])
+
+
+def test_a_progress_bar_shows_only_its_last_state():
+    output = {"output_type": "stream", "text": ["start\r\n", "\r 10%\r 50%\r100%\n", "done"]}
+    body = json.dumps({"cells": [{"cell_type": "code", "source": "", "outputs": [output]}], "nbformat": 4})
+    assert extract(body.encode(), "", "https://example.com/a.ipynb").markdown == "```output\nstart\n100%\ndone\n```"

@@ -177,3 +177,107 @@ def test_a_word_file_lists_its_headers_and_footers_once_without_bare_page_number
     parts = {f"word/{name}.xml": f"<hdr><p><t>{text}</t></p></hdr>" for name, text in texts.items()}
     minutes = read(docx(word_run("Agreed"), parts=parts))
     assert minutes.markdown == "Agreed\n\n## Headers and footers\n\n- Draft, not agreed"
+
+
+@pytest.mark.parametrize(
+    ("html", "css"),
+    [
+        ('10<span class="plain up">6</span> CO<span class="down">2</span>', "vertical-align: super"),
+        ('10<span class="up">6</span> CO<sub><a href="#n">2</a></sub>', "position: relative;\n top: -0.33em"),
+        ('10<span style="vertical-align:super">6</span> CO<span class="down">2</span>', ""),
+    ],
+)
+def test_a_book_may_raise_and_lower_text_by_a_style(html, css):
+    sheet = f"p {{ margin: 0 }}\n.up {{ {css} }}\nspan.down {{ vertical-align: sub }}"
+    assert read(epub(f"<p>{html}</p>", {"book.css": sheet})).markdown.endswith("10^6^ CO_2")
+
+
+HIDING_STYLES = (
+    '<style:style style:name="off"><style:text-properties text:display="none"/></style:style>'
+    '<style:style style:name="skip"><style:drawing-page-properties presentation:visibility="hidden"/></style:style>'
+)
+OPEN_SLIDE = "<draw:frame><draw:text-box><text:p>Old fée</text:p></draw:text-box></draw:frame>"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        pptx(slide_run("Old ") + slide_run("fée"), 'show="0"'),
+        odt(f'<draw:page draw:style-name="skip">{OPEN_SLIDE}</draw:page>', HIDING_STYLES, kind="presentation"),
+        odt('<text:p><text:span text:style-name="off">Old fée</text:span></text:p>', HIDING_STYLES),
+        epub('<div hidden=""><br/><p>Old <span>fée</span></p></div>'),
+        epub('<p style="visibility: hidden">Old fée</p>'),
+        b"{\\rtf1\\ansi {\\v\\loch\nOld f\\'e9e}\\par}",
+    ],
+    ids=["pptx", "odp", "odt", "epub attribute", "epub style", "rtf"],
+)
+def test_hidden_slides_and_hidden_text_are_marked_in_every_format(body):
+    assert read(body).markdown.endswith("[hidden: Old fée]")
+
+
+def test_text_after_a_hidden_element_is_not_marked():
+    assert read(epub('<p hidden="">Old<br/></p><p>New</p>')).markdown.endswith("[hidden: Old]\n\nNew")
+
+
+def open_comment(text):
+    return f"<office:annotation><creator>Bo</creator><text:p>{text}</text:p></office:annotation>"
+
+
+def test_an_open_document_lists_its_comments_and_headers_outside_its_sentences():
+    styles = "<styles><header><p>Draft,<s/>not agreed</p></header><footer><p>Page 1</p></footer></styles>"
+    page = read(odt(f"<text:p>It is 7{open_comment('Check this')} m.</text:p>", parts={"styles.xml": styles}))
+    assert page.markdown == "It is 7 m.\n\n## Headers and footers\n\n- Draft, not agreed\n\n## Comments\n\n- Check this"
+
+
+def test_an_open_workbook_leaves_out_its_hidden_sheet_and_places_its_comments():
+    def sheet(name, content):
+        cell = f'<table:table-cell office:value-type="string">{content}</table:table-cell>'
+        row = f"<table:table-row>{cell}</table:table-row>"
+        return f'<table:table table:name="{name}" table:style-name="{name}">{row}</table:table>'
+
+    hiding = '<style:table-properties table:display="false"/>'
+    style = f'<style:style style:name="Rates" style:family="table">{hiding}</style:style>'
+    sheets = sheet("Fares", f"{open_comment('Under 16')}<text:p>Child</text:p>") + sheet("Rates", "<text:p>x</text:p>")
+    page = read(odt(sheets, style, kind="spreadsheet"))
+    assert page.markdown == '## Fares\n\nChild\n\n## Comments\n\n- Fares, at "Child": Under 16'
+
+
+def test_a_comment_in_a_workbook_names_its_sheet():
+    parts = {
+        "xl/worksheets/_rels/Fares.xml.rels": '<a><Relationship Id="c" Target="../comments1.xml"/></a>',
+        "xl/comments1.xml": '<comments><comment ref="A1"><t>Without tax</t></comment></comments>',
+    }
+    assert read(xlsx(Boats=[["Tern"]], Fares=[[9]], parts=parts)).markdown.endswith("- Fares!A1: Without tax")
+
+
+def test_a_formula_with_no_saved_value_is_shown_with_a_note(workbook_size):
+    page = read(xlsx(Fares=[["Who", "Fare"], ["Adult", 9], ["Total", '=IF(B2<1,"",SUM(B2:B2))']]))
+    assert page.markdown.endswith('| Total | =IF(B2<1,"",SUM(B2:B2)) |')
+    assert "show the formula" in page.notes[-1]
+
+
+def test_a_hidden_row_is_left_out_with_a_note_and_an_empty_result_stays_empty():
+    rows = '<row><c><v>1</v></c><c t="str"><f>""</f><v></v></c></row><row hidden="1"><c><v>2</v></c></row>'
+    space = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    sheet = f'<worksheet xmlns="{space}"><sheetData>{rows}</sheetData></worksheet>'
+    page = read(xlsx(Fares=[], parts={"xl/worksheets/Fares.xml": sheet}))
+    assert (page.markdown, page.notes) == ("## Fares\n\n1", ("The workbook's hidden rows and columns were left out.",))
+
+
+@pytest.mark.parametrize(
+    ("rows", "header"),
+    [
+        (["Port,Ships", "Oban,a|b"], "| Port | Ships |"),
+        (["Port,2023,", ",In,Out", "Oban,1,2"], "| Port | 2023 In | 2023 Out |"),
+    ],
+)
+def test_a_table_with_no_marked_header_has_its_first_rows_for_one(rows, header):
+    cells = "".join(f"<tr><td>{row.replace(',', '</td><td>')}</td></tr>" for row in rows)
+    lines = read(epub(f"<table>{cells}</table>")).markdown.split("\n")[2:]
+    assert lines[0] == header
+    assert lines[2:] == ["| " + rows[-1].replace("|", "\\|").replace(",", " | ") + " |"]
+
+
+def test_a_programs_default_title_is_no_title():
+    core = "<p><title>Word Document</title></p>"
+    assert read(docx(word_run("Agreed"), parts={"docProps/core.xml": core})).title == ""

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, zip_longest
 
 from searchport.pages.document import MAX_CHARACTERS
 from searchport.pages.formats import markup
@@ -13,6 +13,7 @@ Row = list[str]
 MAX_ROWS = 250_000
 
 _FIGURE = re.compile(r"\W{0,3}\d[\d\s.,:/%-]*")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _MAX_PREAMBLE = 20
 _CELL_MARKUP = len(" | ")
 
@@ -26,12 +27,37 @@ def grid_to_markdown(rows: Iterable[Row]) -> tuple[str, list[str]]:
         titles = _count_titles(section)
         blocks.extend(markup.as_text(" ".join(filter(None, row))) for row in section[:titles])
         if section[titles:]:
-            blocks.append(markup.pipe_table(_without_empty_columns(section[titles:])))
+            blocks.append(markup.pipe_table(with_one_header_row(_without_empty_columns(section[titles:]))))
 
     notes = []
     if any(remaining):
         notes.append(f"A table has more than {len(taken):,} rows, and the later ones were left out.")
     return "\n\n".join(blocks), notes
+
+
+def with_one_header_row(rows: list[Row]) -> list[Row]:
+    """The table with a header of two rows joined, since Markdown has only one: "2023" over "In" is "2023 In".
+
+    A label that spans columns stands in the first of them, as a merged cell's does.
+    """
+    if len(rows) < 3 or any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in rows[1]):
+        return rows
+    columns = list(zip_longest(rows[0], rows[1], fillvalue=""))
+    header = []
+    spanned = []
+    group = ""
+    for number, ((upper, lower), (next_upper, next_lower)) in enumerate(pairwise([*columns, ("", "")])):
+        if upper and lower and (next_upper or not next_lower):
+            # This label spans nothing, so what is under it is data.
+            return rows
+        if upper or not lower:
+            group = upper if lower else ""
+        elif group:
+            spanned.append(number)
+        header.append(f"{upper or group} {lower}".strip())
+    if not _has_figure([cell for number, cell in enumerate(rows[2]) if number in spanned]):
+        return rows
+    return [header, *rows[2:]]
 
 
 def _trimmed(row: Row) -> Row:

@@ -25,6 +25,8 @@ _FIRST_HEADING = re.compile(r"\A(?:---\n.*?\n---\n)?\s*# +([^\n]+)", re.DOTALL)
 _EMBEDDED_FILE = re.compile(r"(data:[\w.+-]{1,40}/[\w.+-]{1,80}(?:;[\w=-]{1,40}){0,3};base64,)[A-Za-z0-9+/=%]{200,}+")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}[A-Za-z]")
 _DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
+# What programs write for a title, an author or a subject when they are given none.
+_PLACEHOLDERS = ("anonymous", "unspecified", "untitled", "unknown", "powerpoint presentation", "word document")
 
 
 def as_text(text: str) -> str:
@@ -105,6 +107,11 @@ def iso_day(stated: str) -> str:
 def fact(stated: str) -> str:
     """A value for `Metadata`."""
     return clip(one_line(stated), MAX_FACT)
+
+
+def unless_placeholder(stated: str) -> str:
+    """What a file declares about itself, or "" if that is only a program's default."""
+    return "" if stated.strip("()").casefold() in _PLACEHOLDERS else stated
 
 
 def with_links(document: Document, base_url: str) -> Document:

@@ -13,6 +13,8 @@ from searchport.pages.formats.text import read_text
 _LANGUAGE = re.compile(r"[\w+#-]{1,20}")
 # What Python prints for an object that only has a richer form: "<IPython.core.display.HTML object>".
 _PLACEHOLDER = re.compile(r"<[^<>\n]+>")
+# A progress bar draws itself again after each carriage return, and Jupyter shows only its last state.
+_OVERWRITTEN = re.compile(r"^.*\r(?=[^\r\n])", re.MULTILINE)
 
 
 def read_notebook(source: Source) -> Document:
@@ -69,7 +71,7 @@ def _output(output: dict[str, Any], url: str) -> str:
 def _printed(text: str) -> str:
     if not text.strip():
         return ""
-    return markup.fenced(markup.without_colour_codes(text), "output")
+    return markup.fenced(_OVERWRITTEN.sub("", markup.without_colour_codes(text)), "output")
 
 
 def _joined(lines: str | list[str]) -> str:

@@ -1,34 +1,20 @@
 """What a zipped office file or a book declares about itself. All three families use Dublin Core."""
 
-from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from searchport.pages.document import Metadata
-from searchport.pages.formats.markup import fact, iso_day
+from searchport.pages.formats.markup import fact, iso_day, unless_placeholder
+from searchport.pages.formats.office.package import elements, local_name, read_part
 
 _PARTS = ("docProps/core.xml", "meta.xml")
-
-
-def read_part(package: ZipFile, name: str) -> bytes:
-    """The part's bytes, or none if the package lacks it."""
-    try:
-        return package.read(name)
-    except KeyError:
-        return b""
 
 
 def read_properties(package: ZipFile) -> tuple[str, Metadata]:
     """The title and the metadata, which are empty where the file declares none."""
     part = next((name for name in package.namelist() if name in _PARTS or name.endswith(".opf")), "")
-    try:
-        root = ElementTree.fromstring(read_part(package, part))
-    except (ElementTree.ParseError, LookupError, ValueError):
-        return "", Metadata()
-
     stated: dict[str, str] = {}
-    for element in root.iter():
-        name = element.tag.rpartition("}")[2]
-        stated.setdefault(name, element.text or "")
+    for element in elements(read_part(package, part)):
+        stated.setdefault(local_name(element), unless_placeholder(element.text or ""))
 
     if part == "meta.xml":
         # In OpenDocument, `creator` and `date` are those of the last edit.

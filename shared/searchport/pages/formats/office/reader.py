@@ -1,5 +1,6 @@
 """Reading an office file or a book: what kind it is, and why it cannot be read if it cannot."""
 
+import re
 import zlib
 from dataclasses import replace
 from io import BytesIO
@@ -10,11 +11,13 @@ import anydoc
 from searchport.errors import PageError, PageFailure
 from searchport.pages.document import Document
 from searchport.pages.formats import markup, sniffing
-from searchport.pages.formats.office import properties
 from searchport.pages.formats.office.failures import damaged, locked
 from searchport.pages.formats.office.margins import comments_section, headers_section
-from searchport.pages.formats.office.marks import marked_copy, marked_rtf, with_marks_shown
+from searchport.pages.formats.office.marks import marked_parts, marked_rtf, with_marks_shown
+from searchport.pages.formats.office.package import read_part, with_parts_replaced
+from searchport.pages.formats.office.properties import read_properties
 from searchport.pages.formats.office.sheets import read_workbook
+from searchport.pages.formats.office.tables import with_table_headers
 from searchport.pages.formats.source import Source
 from searchport.pages.formats.text import binary_file
 
@@ -26,6 +29,8 @@ _PACKAGE_PARTS = ("[Content_Types].xml", "mimetype", "META-INF/container.xml")
 _DRM_LICENCES = ("META-INF/rights.xml", "META-INF/license.lcpl", "META-INF/sinf.xml")
 _PICTURE_FOLDERS = ("/media/", "Pictures/", "/images/")
 _ZIP_ENCRYPTED_FLAG = 1
+# A .ppt file has an asterisk where its notes page shows the slide's number.
+_SLIDE_NUMBER = re.compile(r"(?:\n>)?\n> \\\*$", re.MULTILINE)
 
 
 def read_office(source: Source) -> Document:
@@ -50,14 +55,15 @@ def _read_package(source: Source) -> Document:
             if not any(part in package.namelist() for part in _PACKAGE_PARTS):
                 raise binary_file(source)
             _check_package(package)
-            title, metadata = properties.read_properties(package)
+            title, metadata = read_properties(package)
             margins = [headers_section(package), comments_section(package)]
-            body = marked_copy(package) or source.body
+            changed = marked_parts(package)
+            body = with_parts_replaced(package, changed) if changed else source.body
             has_pictures = any(folder in name for name in package.namelist() for folder in _PICTURE_FOLDERS)
+        document = _convert(source, body)
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
         raise _unrecognised(source) from None
 
-    document = _convert(source, body)
     if has_pictures and not document.markdown.strip():
         raise PageError(PageFailure.UNREADABLE, "the file has only pictures: it is probably scanned", try_reader=True)
     title = title or markup.first_heading(document.markdown)
@@ -72,7 +78,7 @@ def _check_package(package: ZipFile) -> None:
         raise PageError(PageFailure.TOO_LARGE, f"too large: an office file may unzip to {limit} MB")
     if any(part.flag_bits & _ZIP_ENCRYPTED_FLAG for part in parts):
         raise locked()
-    if b"encryption-data" in properties.read_part(package, "META-INF/manifest.xml"):
+    if b"encryption-data" in read_part(package, "META-INF/manifest.xml"):
         raise locked()
     # A book may list encrypted fonts and still be free to read. One that is under DRM also has a licence.
     names = package.namelist()
@@ -95,7 +101,9 @@ def _convert(source: Source, body: bytes) -> Document:
         raise PageError(PageFailure.TOO_LARGE, "too large: the file has too many parts to be read") from None
     except anydoc.ConvertError:
         raise damaged() from None
-    return Document("", with_marks_shown(markdown).strip())
+    if kind == "ppt":
+        markdown = _SLIDE_NUMBER.sub("", markdown)
+    return Document("", with_table_headers(with_marks_shown(markdown)).strip())
 
 
 def _unrecognised(source: Source) -> PageError:

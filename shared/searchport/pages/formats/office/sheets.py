@@ -4,6 +4,7 @@ anydoc shows a number in its format (25%, $9.50, 00123), but takes 2 KB of memor
 by calamine, which takes a twentieth of that and knows only the formats of dates.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,7 @@ from searchport.pages.document import MAX_CHARACTERS, Document
 from searchport.pages.formats import markup
 from searchport.pages.formats.grid import Row, grid_to_markdown
 from searchport.pages.formats.office.failures import damaged, locked
+from searchport.pages.formats.office.package import read_part, with_parts_replaced
 from searchport.pages.formats.sniffing import ZIP_SIGNATURE
 
 # Either is about 50,000 cells.
@@ -25,29 +27,73 @@ MAX_FORMATTED_XML_BYTES = 2_000_000
 _MAX_FORMATTED_BINARY_BYTES = 500_000
 
 _UNFORMATTED = "Numbers are shown as the workbook stores them, without their formats: 25% is 0.25."
+_UNCALCULATED = "The workbook was saved without the values of some formulas, so those cells show the formula."
+_HIDDEN_CELLS = "The workbook's hidden rows and columns were left out."
+
+_SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
+# A formula whose result is empty text has an empty value too, but is of type "str".
+_FORMULA_WITHOUT_VALUE = re.compile(
+    rb'<c(?P<attributes>(?: (?!t=)\w++="[^"<>]*+"| t="n")*+)>'
+    rb"<f[^<>/]*+(?:/>|>(?P<formula>[^<]*+)</f>)(?:<v ?/>|<v></v>)?</c>"
+)
+_HIDDEN_ROW_OR_COLUMN = re.compile(rb'<(?:row|col) [^<>]*\bhidden="(?:1|true)"')
 
 Sheet = tuple[str, Iterable[Row]]
 
 
 def read_workbook(body: bytes) -> Document:
+    if not body.startswith(ZIP_SIGNATURE):
+        return _read_visible_sheets(body)
+
+    changed = {}
+    hides_cells = False
+    with ZipFile(BytesIO(body)) as package:
+        for name in filter(_SHEET_PART.fullmatch, package.namelist()):
+            xml = read_part(package, name)
+            hides_cells = hides_cells or (b"hidden=" in xml and _HIDDEN_ROW_OR_COLUMN.search(xml) is not None)
+            if b"</f>" in xml and _FORMULA_WITHOUT_VALUE.search(xml):
+                changed[name] = _FORMULA_WITHOUT_VALUE.sub(_as_text_cell, xml)
+        if changed:
+            body = with_parts_replaced(package, changed)
+
+    document = _read_visible_sheets(body)
+    notes = list(document.notes)
+    if changed:
+        notes.append(_UNCALCULATED)
+    if hides_cells and _UNFORMATTED not in notes:
+        notes.append(_HIDDEN_CELLS)
+    return replace(document, notes=tuple(notes))
+
+
+def _as_text_cell(cell: re.Match[bytes]) -> bytes:
+    """Libraries that write workbooks calculate nothing, and a total would seem to be an empty cell."""
+    attributes = cell["attributes"].replace(b' t="n"', b"")
+    # A cell that shares the formula of another has no text of its own.
+    formula = cell["formula"] or b"..."
+    return b'<c%b t="inlineStr"><is><t>=%b</t></is></c>' % (attributes, formula)
+
+
+def _read_visible_sheets(body: bytes) -> Document:
     try:
         with CalamineWorkbook.from_filelike(BytesIO(body)) as workbook:
             listed = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
-            document = _read_sheets(body, workbook, names)
+            hidden = [sheet.name for sheet in listed if sheet.visible != SheetVisibleEnum.Visible]
+            document = _read_sheets(body, workbook, names, hidden)
     except PasswordError:
         raise locked() from None
     except CalamineError:
         raise damaged() from None
-    if len(names) < len(listed):
+    if hidden:
         document = replace(document, notes=(*document.notes, "The workbook's hidden sheets were left out."))
     return document
 
 
-def _read_sheets(body: bytes, workbook: CalamineWorkbook, names: list[str]) -> Document:
+def _read_sheets(body: bytes, workbook: CalamineWorkbook, names: list[str], hidden: list[str]) -> Document:
     if names and _is_small(body):
         with suppress(anydoc.ConvertError):
-            return _joined(_formatted_sheets(body, names[0]))
+            # anydoc leaves out Excel's hidden sheets, but not OpenDocument's.
+            return _joined((name, rows) for name, rows in _formatted_sheets(body, names[0]) if name not in hidden)
     document = _joined(_stored_sheets(workbook, names))
     return replace(document, notes=(*document.notes, _UNFORMATTED))
 

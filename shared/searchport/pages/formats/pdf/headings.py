@@ -63,10 +63,9 @@ def read_bookmarks(pdf: pypdfium2.PdfDocument) -> dict[int, list[Bookmark]]:
         index = destination.get_index() if destination else None
         if index is None:
             continue
-        try:
-            bookmarks[index + 1].append(Bookmark(entry.level + 1, entry.get_title()))
-        except UnicodeDecodeError:
-            continue
+        with suppress(UnicodeDecodeError):
+            bookmark = Bookmark(entry.level + 1, entry.get_title())
+            bookmarks[index + 1].append(bookmark)
     return bookmarks
 
 

@@ -26,8 +26,6 @@ _BATCH_PAGES = 75
 # About how many times as long a page's layout takes as its plain text.
 _LAYOUT_SLOWDOWN = 4
 _MAX_LISTED_RANGES = 12
-# What programs write for a title, an author or a subject when they are given none.
-_PLACEHOLDERS = ("anonymous", "unspecified", "untitled", "unknown")
 
 
 def read_pdf(source: Source) -> Document:
@@ -208,7 +206,6 @@ def _metadata(pdf: pypdfium2.PdfDocument) -> Metadata:
 
 def _stated(pdf: pypdfium2.PdfDocument, key: str) -> str:
     try:
-        value = str(pdf.get_metadata_value(key))
+        return markup.unless_placeholder(str(pdf.get_metadata_value(key)))
     except UnicodeDecodeError:
         return ""
-    return "" if value.strip("()").casefold() in _PLACEHOLDERS else value
