@@ -284,3 +284,25 @@ async def test_a_search_that_reads_a_ruinous_file_gives_the_other_pages_and_leav
         return sum(map(cpu_seconds, workers())) == before
 
     assert any(idle() for _ in range(20))
+
+
+def test_a_layout_that_overruns_is_given_up_while_there_is_still_time_for_the_plain_text():
+    # The layout stands still, and the least time for a page is cut so that the test is quick.
+    program = (
+        PROGRAM
+        + """
+import subprocess
+stalling = '''
+import time, liteparse
+from searchport.pages.sandbox import worker
+liteparse.LiteParse.parse = lambda *given: time.sleep(60)
+worker._LEAST_PAGE_SECONDS, worker._LAYOUT_SHARE = 1, 0
+worker.main()
+'''
+start = subprocess.Popen
+subprocess.Popen = lambda command, **options: start([sys.executable, "-c", stalling], **options)
+print(read(sys.stdin.buffer.read()))
+"""
+    )
+    done = subprocess.run([sys.executable, "-c", program], input=pdf("High water"), capture_output=True, timeout=50)
+    assert done.stdout == b"High water\n"

@@ -23,6 +23,8 @@ _READING_SHARE = 0.75
 # One page of a PDF may take this share of the time, and at least these seconds.
 _PAGE_SHARE = 0.2
 _LEAST_PAGE_SECONDS = 4.0
+# A PDF's layout is given up after this share of the time, which leaves the rest for reading it again as plain text.
+_LAYOUT_SHARE = 0.85
 # The parent kills a worker that is late. One whose parent cannot ends itself this much later.
 _GRACE_SECONDS = 10.0
 _BLOATED = 160 * limits.MEGABYTE
@@ -69,7 +71,8 @@ def _receive(incoming: BinaryIO, requests: "queue.SimpleQueue[Request]") -> None
 
 
 def _serve(request: Request, replies: BinaryIO, busy: threading.Event) -> None:
-    seconds = max(0.0, request.deadline - time.monotonic())
+    began = time.monotonic()
+    seconds = max(0.0, request.deadline - began)
 
     def send(message: PageStarted | Reply) -> None:
         pickle.dump(message, replies)
@@ -77,14 +80,16 @@ def _serve(request: Request, replies: BinaryIO, busy: threading.Event) -> None:
 
     def start_page(number: int | None) -> None:
         send(PageStarted(number))
-        if number in (None, LAYOUT):
+        if number is None:
             _exit_after(seconds + _GRACE_SECONDS)
+        elif number == LAYOUT:
+            _exit_after(max(_LEAST_PAGE_SECONDS, began + seconds * _LAYOUT_SHARE - time.monotonic()))
         else:
             _exit_after(max(_LEAST_PAGE_SECONDS, seconds * _PAGE_SHARE))
 
     busy.set()
     start_page(None)
-    stop_at = time.monotonic() + seconds * _READING_SHARE
+    stop_at = began + seconds * _READING_SHARE
     outcome = _read(request, Supervision(stop_at, request.skipped_pages, start_page))
     # No timer may be left set: Lambda freezes the process after a reply, and the timer would fire at the thaw.
     faulthandler.cancel_dump_traceback_later()

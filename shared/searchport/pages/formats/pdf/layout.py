@@ -1,6 +1,7 @@
 """A page's headings, paragraphs, lists and tables in reading order, from liteparse."""
 
 from collections import Counter
+from functools import lru_cache
 from itertools import chain
 
 import liteparse
@@ -16,6 +17,7 @@ from searchport.pages.formats.pdf.losses import with_lost_text
 from searchport.pages.formats.pdf.page import Page
 from searchport.pages.formats.pdf.paragraphs import join_broken_paragraphs, split_at_gaps
 from searchport.pages.formats.pdf.reflow import reflow_misread
+from searchport.pages.formats.pdf.running_heads import outermost_lines
 from searchport.pages.formats.pdf.scripts import mark_scripts
 from searchport.pages.formats.pdf.tables import find_sparse_tables, mend_tables
 
@@ -24,7 +26,7 @@ _TURNED_SHARE = 0.8
 
 
 def lay_out(body: bytes, pdf: pypdfium2.PdfDocument, pages: list[Page]) -> None:
-    """Replaces the blocks of each page that can be laid out. The others keep their plain text."""
+    """Gives its blocks to each page that can be laid out."""
     by_number = {page.number: page for page in pages if page.can_lay_out}
     if not by_number:
         return
@@ -36,19 +38,30 @@ def lay_out(body: bytes, pdf: pypdfium2.PdfDocument, pages: list[Page]) -> None:
     code = code_runs(list(chain.from_iterable(runs.values())))
     for number, analysed in analyses.items():
         page = by_number[number]
+        page.outermost_lines = outermost_lines(runs[number], analysed.height)
         page.blocks = _mended_blocks(analysed, page.text, runs[number], code)
-        mark_scripts(page.blocks, runs[number], pdf, number)
+        mark_scripts(page, runs[number], pdf)
 
 
 def _analyse(body: bytes, pages: list[Page], turns: dict[int, int]) -> dict[int, liteparse.ParsedPage]:
     """By page number. `turns` has the degrees by which to turn a page first."""
-    annotated = any(page.annotated for page in pages)
-    parser = liteparse.LiteParse(
+    numbers = ",".join(str(page.number) for page in pages)
+    parser = _parser(numbers, tuple(turns.items()), annotated=any(page.annotated for page in pages))
+    try:
+        return {analysed.page_num: analysed for analysed in parser.parse(body).pages}
+    except liteparse.ParseError:
+        return {}
+
+
+@lru_cache(maxsize=32)
+def _parser(numbers: str, turns: tuple[tuple[int, int], ...], *, annotated: bool) -> liteparse.LiteParse:
+    """It holds only its settings, and making one reads system files."""
+    return liteparse.LiteParse(
         ocr_enabled=False,
         # They would serve only OCR, and counting the cores for the default is slow.
         num_workers=1,
-        target_pages=",".join(str(page.number) for page in pages),
-        page_orientation_corrections=list(turns.items()),
+        target_pages=numbers,
+        page_orientation_corrections=list(turns),
         # Only the blocks are used, and this is the cheapest output that comes with them.
         output_format="text",
         image_mode="off",
@@ -60,10 +73,6 @@ def _analyse(body: bytes, pages: list[Page], turns: dict[int, int]) -> dict[int,
         continue_on_page_error=True,
         quiet=True,
     )
-    try:
-        return {analysed.page_num: analysed for analysed in parser.parse(body).pages}
-    except liteparse.ParseError:
-        return {}
 
 
 def _turn(analysed: liteparse.ParsedPage) -> int:

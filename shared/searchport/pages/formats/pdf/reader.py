@@ -1,6 +1,7 @@
 """Reading a PDF: which pages, what to do about one that cannot be read, and what to tell the caller."""
 
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
 
@@ -12,8 +13,10 @@ from searchport.pages.document import MAX_CHARACTERS, Document, Metadata
 from searchport.pages.formats import markup
 from searchport.pages.formats.pdf.blocks import to_markdown
 from searchport.pages.formats.pdf.headings import apply_bookmarks, read_bookmarks
+from searchport.pages.formats.pdf.hidden import mark_hidden
 from searchport.pages.formats.pdf.layout import lay_out
-from searchport.pages.formats.pdf.page import Page, read_page
+from searchport.pages.formats.pdf.page import Page, plain_blocks, read_page
+from searchport.pages.formats.pdf.running_heads import remove_running_heads
 from searchport.pages.formats.pdf.spelling import Speller
 from searchport.pages.formats.source import LAYOUT, Source, Supervision
 from searchport.util.text import safe
@@ -23,8 +26,12 @@ MAX_PAGES = 300
 MAX_HEAVY_PAGES = 3
 # liteparse holds a whole batch in memory, and opens the file again for each.
 _BATCH_PAGES = 75
+# On a page of figures, its time grows with the square of the words. A batch of this weight takes up to two seconds.
+_BATCH_WEIGHT = 8_000**2
 # About how many times as long a page's layout takes as its plain text.
 _LAYOUT_SLOWDOWN = 4
+# The pages that load within this time stay loaded for the layout. Time bounds their memory, which nothing reports.
+_KEEPING_SECONDS = 0.15
 _MAX_LISTED_RANGES = 12
 
 
@@ -39,20 +46,29 @@ def read_pdf(source: Source) -> Document:
         pages = _read_pages(pdf, wanted[:MAX_PAGES], source.supervision)
         laid_out = _lay_out(body, pdf, pages, source.supervision, time.monotonic() - began)
         source.supervision.start_page(None)
+        for page in pages:
+            page.blocks = page.blocks or plain_blocks(page.text)
         apply_bookmarks(pages, bookmarks)
         title = _stated(pdf, "Title")
         metadata = _metadata(pdf)
 
+    heads = remove_running_heads(pages)
     markdown, page_starts = _join(pages, page_count)
     if not markdown or _is_stamped_scan(pages):
         raise _no_text(pages, page_count)
     pages = [page for page in pages if page.number in page_starts]
-    notes = _notes(pages, wanted, page_count)
+    notes = _notes(pages, wanted, page_count) + heads.notes
     plain = [page.number for page in pages[laid_out:]]
     if plain:
         notes.append(f"Plain text, without headings or tables, for lack of time or memory: {_named(plain)} of the PDF.")
     return Document(
-        title, markdown, notes=tuple(notes), metadata=metadata, page_starts=page_starts, page_count=page_count
+        title,
+        markdown,
+        notes=tuple(notes),
+        metadata=metadata,
+        page_starts=page_starts,
+        page_count=page_count,
+        trimmed="\n".join(heads.texts),
     )
 
 
@@ -77,12 +93,13 @@ def _read_pages(pdf: pypdfium2.PdfDocument, numbers: range, supervision: Supervi
     pages = []
     size = 0
     heavy = 0
+    keep_until = time.monotonic() + _KEEPING_SECONDS
     for number in numbers:
         if number in supervision.skipped_pages:
             page = Page(number, too_heavy=True)
         else:
             supervision.start_page(number)
-            page = read_page(pdf, number)
+            page = read_page(pdf, number, keep_until)
         pages.append(page)
         size += len(page.text)
         heavy += page.too_heavy
@@ -99,14 +116,29 @@ def _lay_out(
         return 0
     supervision.start_page(LAYOUT)
     seconds_a_page = _LAYOUT_SLOWDOWN * reading_seconds / len(pages)
-    for first in range(0, len(pages), _BATCH_PAGES):
-        batch = pages[first : first + _BATCH_PAGES]
+    done = 0
+    for batch in _batches(pages):
         began = time.monotonic()
         if began + seconds_a_page * len(batch) > supervision.stop_at:
-            return first
+            return done
         lay_out(body, pdf, batch)
         seconds_a_page = (time.monotonic() - began) / len(batch)
-    return len(pages)
+        done += len(batch)
+    return done
+
+
+def _batches(pages: list[Page]) -> Iterator[list[Page]]:
+    batch: list[Page] = []
+    weight = 0
+    for page in pages:
+        batch.append(page)
+        weight += page.text.count(" ") ** 2
+        if len(batch) == _BATCH_PAGES or weight > _BATCH_WEIGHT:
+            yield batch
+            batch = []
+            weight = 0
+    if batch:
+        yield batch
 
 
 def _join(pages: list[Page], page_count: int) -> tuple[str, dict[int, int]]:
@@ -117,7 +149,8 @@ def _join(pages: list[Page], page_count: int) -> tuple[str, dict[int, int]]:
     offset = 0
     has_text = False
     for page in pages:
-        text = safe(speller.mend(to_markdown(page.blocks), page)).strip()
+        text = mark_hidden(to_markdown(page.blocks), page.hidden_lines, page.text)
+        text = safe(speller.mend(text, page)).strip()
         if has_text and offset + len(text) > MAX_CHARACTERS - 100:
             break
         has_text = has_text or bool(text)

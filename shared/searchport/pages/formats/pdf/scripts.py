@@ -7,7 +7,6 @@ is slow, so only the runs that have a digit and are too tall for their font are 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from ctypes import c_double
 from itertools import groupby
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from pypdfium2 import raw
 
 from searchport.pages.formats.pdf.blocks import Block
 from searchport.pages.formats.pdf.geometry import Run, runs_in
+from searchport.pages.formats.pdf.page import Page, characters_of
 
 _JOINED_DIGIT = re.compile(r"[\w)][-+]?\d|\d[^\W\d]|[^\W\d][.,]\d")
 # How much taller than a plain run of its font a run with a script is.
@@ -51,17 +51,18 @@ class _Script(NamedTuple):
     last: int
 
 
-def mark_scripts(blocks: list[Block], runs: list[Run], pdf: pypdfium2.PdfDocument, number: int) -> None:
-    """Puts `<sup>` and `<sub>` around the scripts of page `number` that lack them."""
+def mark_scripts(page: Page, runs: list[Run], pdf: pypdfium2.PdfDocument) -> None:
+    """Puts `<sup>` and `<sub>` around the page's scripts that lack them."""
     suspects = _tall_runs(runs)
     if not suspects:
         return
-    placed = [(block, run) for block in blocks if _may_lack_marks(block) for run in runs_in(block.box, suspects)]
+    blocks = filter(_may_lack_marks, page.blocks)
+    placed = [(block, run) for block in blocks for run in runs_in(block.box, suspects)]
     if not placed:
         return
-    with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as characters:
+    with characters_of(pdf, page) as characters:
         text = characters.get_text_range()
-        left, _, _, top = page.get_bbox()
+        left, _, _, top = characters.page.get_bbox()
         for block, run in placed:
             indexes = _character_indexes(run, characters, text, (left, top))
             scripts = list(_scripts(characters, indexes))
