@@ -4,8 +4,10 @@ import httpx
 import pytest
 
 from searchport.errors import Failure, ProviderError
+from searchport.providers.apis.parallel import ParallelReader
 from searchport.providers.query import Query
 from searchport.providers.results import EXCERPT_CHARS
+from searchport.settings import Settings
 from searchport.util.dates import Freshness
 from searchport.util.locales import country_code, language
 from tests.providers.contract import KEY, NOW, PAGE, answer, failure, fields, fixture, keyless, reader, search, searcher
@@ -492,3 +494,9 @@ async def test_site_in_a_query_picks_wikipedias_edition_and_is_not_searched_for(
     reply = await start().json("search", query="Gezeiten site:de.wikipedia.org", provider="wikipedia")
     assert web.bodies("wikipedia.test")[0]["srsearch"] == "Gezeiten"
     assert reply["results"][0]["url"] == "https://de.wikipedia.org/wiki/Gezeiten"
+
+
+def test_parallels_reader_never_takes_a_copy_older_than_an_hour():
+    reader = ParallelReader(Settings.read({"PARALLEL_API_KEY": "k"}), lambda: 0.0)
+    policy = reader.read("https://a.example/", fresh=False).request.json["advanced_settings"]["fetch_policy"]
+    assert (policy["max_age_seconds"], policy["disable_cache_fallback"]) == (3600, True)

@@ -109,7 +109,7 @@ class ParallelReader(_Account, Reader):
             "max_age_seconds": _FRESH_SECONDS if fresh else _COPY_SECONDS,
             "timeout_seconds": READ_SECONDS,
             # Otherwise a fetch that fails is answered, in silence, with a copy of any age.
-            "disable_cache_fallback": fresh,
+            "disable_cache_fallback": True,
         }
         body = {"urls": [url], "advanced_settings": {"full_content": True, "fetch_policy": policy}}
 
