@@ -287,3 +287,38 @@ async def test_a_reader_who_may_have_the_new_text_is_told_how_to_tell_and_is_not
     await read.part(old, 0, 100)
     await read.part(new, 0, 100)
     assert "unless your earlier part was fetched 2027-01-15T08:00:00Z" in await read.part(new, 100, 200)
+
+
+async def test_a_call_takes_no_more_text_than_fits_in_memory_and_another_call_reads_the_rest(read, web, monkeypatch):
+    monkeypatch.setattr("searchport.pages.memory.MAX_TEXT_BYTES_A_CALL", 25_000)
+    web.on("pages", lambda request: httpx.Response(200, text="tide " * 2000))
+    service = await read.service()
+    call = Call.start(OWNER)
+    for number in range(2):
+        await service.read(call.part(), f"{URL}{number}")
+    with pytest.raises(PageError, match="read this page in another call"):
+        await service.read(call.part(), URL)
+    await call.finish()
+    assert (await read()).document.markdown.startswith("tide")
+
+
+async def test_large_downloads_take_turns_and_all_arrive(read, web, monkeypatch):
+    monkeypatch.setattr("searchport.pages.memory.MAX_BYTES_IN_TRANSIT", 3000)
+    monkeypatch.setattr("searchport.pages.memory._SMALL_BYTES", 100)
+    arriving = {}
+    most = 0
+
+    async def pieces(host):
+        nonlocal most
+        for sent in range(100, 2100, 100):
+            await asyncio.sleep(0.01)
+            arriving[host] = sent
+            most = max(most, sum(arriving.values()))
+            yield b"tide " * 20
+        del arriving[host]
+
+    web.on("pages", lambda request: httpx.Response(200, content=pieces(request.headers["host"])))
+    pages = await asyncio.gather(*(read(f"https://site{number}.example/") for number in range(10)))
+    assert [(page.via, page.document.markdown.count("tide")) for page in pages] == [("direct", 400)] * 10
+    # The limit, the one download that goes on, and a piece of each of the others.
+    assert most <= 3000 + 2000 + 10 * 100

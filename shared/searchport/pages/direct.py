@@ -22,7 +22,7 @@ _SECONDS_AFTER_PARSE = 0.3
 _GOTO_UNRESOLVED = "blocked: Google has not released this link, and only Serper (SERPER_API_KEY) resolves it"
 
 
-@dataclass
+@dataclass(eq=False)
 class DirectRead:
     """One read of one cleaned URL. `deadline` is by the loop's clock, and may be put off while the read runs."""
 
@@ -33,17 +33,21 @@ class DirectRead:
     visit: Visit
     deadline: float
     fetch_seconds: float = MAX_FETCH_SECONDS
-    # Whether the page has arrived, and is being parsed.
-    parsing: bool = False
+    # Whether the site has done its part: the page is being parsed, or its download was held back for lack of room.
+    delivered: bool = False
 
     async def run(self) -> Page:
         """The page. Every failure is a `PageError`, unless it is the visit's gate that stops the read."""
         with contained():
             warm_up()
+            self.visit.throttle = self._throttle
             url = self.url
             while True:
-                fetched = await self._fetch(url)
-                document = await self._parse(fetched)
+                try:
+                    fetched = await self._fetch(url)
+                    document = await self._parse(fetched)
+                finally:
+                    self.fetcher.downloads.release(self)
                 if not document.redirect:
                     break
                 self.visit.keep_cookies(fetched.url, fetched.headers)
@@ -55,7 +59,7 @@ class DirectRead:
             )
 
     async def _fetch(self, url: str) -> Fetched:
-        self.parsing = False
+        self.delivered = False
         fetched = await self._fetch_github_file(url)
         if fetched:
             return fetched
@@ -81,8 +85,15 @@ class DirectRead:
     async def _get(self, url: str) -> Fetched:
         return await self.fetcher.get(url, timeout=self.fetch_seconds, visit=self.visit)
 
+    async def _throttle(self, size: int) -> None:
+        downloads = self.fetcher.downloads
+        downloads.add(self, size)
+        if downloads.must_wait(self):
+            self.delivered = True
+            await downloads.wait_for_room(self)
+
     async def _parse(self, fetched: Fetched) -> Document:
-        self.parsing = True
+        self.delivered = True
         while True:
             deadline = self.deadline
             left = deadline - asyncio.get_running_loop().time()
@@ -136,7 +147,7 @@ class DirectReader:
 
 async def _wait_for(flight: _Flight, fetch_seconds: float, deadline: float) -> Page:
     await asyncio.wait([flight.task], timeout=fetch_seconds)
-    if not flight.task.done() and not flight.read.parsing:
+    if not flight.task.done() and not flight.read.delivered:
         raise PageError(PageFailure.TIMEOUT, timed_out(fetch_seconds), try_reader=flight.read.visit.may_try_reader)
     if not flight.task.done():
         await asyncio.wait([flight.task], timeout=deadline - asyncio.get_running_loop().time())

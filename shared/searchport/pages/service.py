@@ -12,6 +12,7 @@ from searchport.pages.cache import DEFAULT_OPTIONS, DIRECT, Page, PageCache, cac
 from searchport.pages.document import ReadOptions
 from searchport.pages.failures import contained
 from searchport.pages.fetch.guard import Resolver, allowed_hosts, carries_secret, clean_url
+from searchport.pages.memory import admit_text, no_room_for_text
 from searchport.pages.paid import AUTO, Readers
 from searchport.pages.parts import PartTracker
 from searchport.pages.purchases import Order, Purchases
@@ -104,13 +105,14 @@ class PageService:
         request = _Request(cleaned, _route(url), options, readers, fresh, named, self._clock())
 
         with contained():
-            page = await self._cached(request, provider)
-            if page:
-                call.counts["cache_hits"] += 1
-                return page, True
-            if provider not in (AUTO, DIRECT):
-                return await self._read_by_named_reader(call, request), False
-            page = await self._read_directly_first(call, request)
+            page, cached = await self._find(call, request, provider)
+        if not admit_text(call, page.document):
+            # The error's traceback would otherwise keep the page in memory.
+            del page
+            raise no_room_for_text()
+        if cached:
+            call.counts["cache_hits"] += 1
+            return page, True
 
         # A paid copy is saved as it is bought. An empty shell that no reader was offered must not take its place.
         passed_over_readers = provider == DIRECT or not pay
@@ -145,6 +147,14 @@ class PageService:
         from searchport.pages.direct import DirectReader
 
         return DirectReader(self.fetcher, self._clock)
+
+    async def _find(self, call: Call, request: _Request, provider: str) -> tuple[Page, bool]:
+        page = await self._cached(request, provider)
+        if page:
+            return page, True
+        if provider in (AUTO, DIRECT):
+            return await self._read_directly_first(call, request), False
+        return await self._read_by_named_reader(call, request), False
 
     async def _cached(self, request: _Request, provider: str) -> Page | None:
         if request.fresh:

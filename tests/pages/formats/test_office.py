@@ -281,3 +281,11 @@ def test_a_table_with_no_marked_header_has_its_first_rows_for_one(rows, header):
 def test_a_programs_default_title_is_no_title():
     core = "<p><title>Word Document</title></p>"
     assert read(docx(word_run("Agreed"), parts={"docProps/core.xml": core})).title == ""
+
+
+def test_an_old_slide_file_loses_its_number_placeholder_and_says_what_it_cannot_keep(monkeypatch):
+    monkeypatch.setattr("anydoc.format_from_bytes", lambda body: "ppt")
+    monkeypatch.setattr("anydoc.to_markdown_bytes", lambda *given, ocr: "## Tides\n\n> Say this\n>\n> \\*\n\n## Boats")
+    page = read(OLE_SIGNATURE)
+    assert page.markdown == "## Tides\n\n> Say this\n\n## Boats"
+    assert "a power is joined to its base" in page.notes[0]

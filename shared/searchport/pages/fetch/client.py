@@ -5,6 +5,7 @@ import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from typing import cast
 
 import httpx
 
@@ -12,14 +13,17 @@ from searchport.errors import PageError, PageFailure
 from searchport.pages.fetch.connections import Connections, is_tls_failure
 from searchport.pages.fetch.guard import Resolver, allowed_hosts, carries_secret, checked_addresses, clean_url
 from searchport.pages.fetch.statuses import require_page
-from searchport.pages.fetch.visit import Hop, Visit
+from searchport.pages.fetch.visit import Hop, Throttle, Visit
 from searchport.pages.formats.table import byte_limit
+from searchport.pages.memory import Downloads
 from searchport.util.bodies import ACCEPT_ENCODING, BodyTooLarge, read_body
 from searchport.util.user_agent import user_agent
 
 _ACCEPT_PAGE = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
 _REDIRECT_STATUSES = {301, 302, 303, 307, 308}
 _UNREADABLE_CODINGS = {"zstd", "compress"}
+# About how many times as large a compressed page is once it is decoded.
+_EXPANSION = 6
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Fetcher:
         self._private_hosts = allowed_hosts(private_hosts)
         self._resolver = resolver
         self._connections = Connections(transport)
+        self.downloads = Downloads()
         self._has_contact = bool(contact)
         self._headers = {
             "User-Agent": user_agent(contact),
@@ -64,7 +69,10 @@ class Fetcher:
 
         `timeout` covers everything from the first lookup to the last byte, except the waits of the visit's gate.
         """
-        async with self._open(url, visit or Visit(), _ACCEPT_PAGE, timeout) as (final_url, response):
+        visit = visit or Visit()
+        async with self._open(url, visit, _ACCEPT_PAGE, timeout) as (final_url, response):
+            if visit.throttle:
+                response.stream = _ThrottledStream(response, visit.throttle)
             limit = byte_limit(response.headers.get("content-type", ""), final_url)
             return Fetched(final_url, response.headers, await _read_whole(response, limit))
 
@@ -141,6 +149,21 @@ class Fetcher:
     async def _checked_addresses(self, hop: Hop) -> list[str]:
         allowed = hop.host in self._private_hosts
         return await checked_addresses(hop.host, hop.port, self._resolver, allow_private=allowed)
+
+
+class _ThrottledStream(httpx.AsyncByteStream):
+    def __init__(self, response: httpx.Response, throttle: Throttle) -> None:
+        self._stream = cast(httpx.AsyncByteStream, response.stream)
+        self._expansion = _EXPANSION if "content-encoding" in response.headers else 1
+        self._throttle = throttle
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._stream:
+            await self._throttle(len(chunk) * self._expansion)
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
 
 
 def timed_out(seconds: float) -> str:

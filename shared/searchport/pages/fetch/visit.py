@@ -15,6 +15,8 @@ MAX_REDIRECTS = 10
 
 # Awaited with each hop's URL before anything is sent to it. It may wait, or raise to stop the fetch.
 Gate = Callable[[str], Awaitable[None]]
+# Awaited with about the size of each piece of a page as it arrives. It may wait, which slows the sender.
+Throttle = Callable[[int], Awaitable[None]]
 
 
 class Hop(NamedTuple):
@@ -54,6 +56,7 @@ class Visit:
     # Asks the caches on the way to stand aside.
     fresh: bool = False
     gate: Gate | None = None
+    throttle: Throttle | None = None
     max_redirects: int = MAX_REDIRECTS
     # The host that sent us to the next hop, if any did.
     referrer: str = ""

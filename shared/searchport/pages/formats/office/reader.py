@@ -31,6 +31,7 @@ _PICTURE_FOLDERS = ("/media/", "Pictures/", "/images/")
 _ZIP_ENCRYPTED_FLAG = 1
 # A .ppt file has an asterisk where its notes page shows the slide's number.
 _SLIDE_NUMBER = re.compile(r"(?:\n>)?\n> \\\*$", re.MULTILINE)
+_OLD_FORMAT = "In this old file format a power is joined to its base (10^6^ reads as 106), and hidden text is unmarked."
 
 
 def read_office(source: Source) -> Document:
@@ -103,7 +104,8 @@ def _convert(source: Source, body: bytes) -> Document:
         raise damaged() from None
     if kind == "ppt":
         markdown = _SLIDE_NUMBER.sub("", markdown)
-    return Document("", with_table_headers(with_marks_shown(markdown)).strip())
+    notes = (_OLD_FORMAT,) if kind in ("doc", "ppt") else ()
+    return Document("", with_table_headers(with_marks_shown(markdown)).strip(), notes=notes)
 
 
 def _unrecognised(source: Source) -> PageError:
