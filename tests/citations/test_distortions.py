@@ -105,6 +105,7 @@ def test_a_quotation_may_not_lose_or_gain_a_negation(quotation, is_sound):
     ("claim", "invention"),
     [
         ("See doi:10.1038/s41586-020-2649-2", "10.1038/s41586-020-2649-2"),
+        ("See 10.1016/S0140-6736(20)30183-5", "10.1016/S0140-6736(20)30183-5"),
         ("Write to press@orla.org", "press@orla.org"),
         ("So says nature.com", "nature.com"),
         ("Okafor et al. agree", "Okafor et al."),

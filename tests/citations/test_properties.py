@@ -31,6 +31,10 @@ SCRAPS = [
     "<input>",
     "http://localhost",
     "Sources",
+    "Okafor et al.",
+    "a@b.org",
+    "10.1000/a",
+    " forty km",
     "- ",
 ]
 

@@ -35,7 +35,7 @@ class _Rule(NamedTuple):
 
     def index_keys(self) -> list[str]:
         """Short texts, each of which is in every path that the rule matches."""
-        keys = []
+        keys: list[str] = []
         for piece in filter(None, dict.fromkeys(self.pieces)):
             keys += _substrings(piece, min(len(piece), _KEY_CHARS))
         return keys or ["/"]

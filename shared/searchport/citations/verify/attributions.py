@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_DOI = r"\b10\.\d{4,9}/[!#-'*-;=?-~]{0,200}[A-Za-z\d]"
+_DOI = r"\b10\.\d{4,9}/(?:[\w./:;-]|\(\w{1,8}\)){0,200}[A-Za-z\d]"
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}+@(?:[a-z\d-]{1,63}+\.){1,4}[a-z]{2,24}\b"
 # Only endings that are seldom a file's or an attribute's, and only in lower case, unlike ASP.NET.
 _SITE = r"(?<![\w.@/-])(?:[A-Za-z\d-]{1,63}+\.){1,4}(?:com|org|gov|edu|co\.uk|ac\.uk|gov\.uk)(?![\w/-]|\.\w)"

@@ -51,7 +51,7 @@ _GROUPS = (
 
 
 def _by_name() -> dict[str, str]:
-    units = {}
+    units: dict[str, str] = {}
     for group in _GROUPS:
         names = group.split(", ")
         units |= dict.fromkeys(map(str.casefold, names), names[0])
