@@ -6,9 +6,11 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from searchport.errors import StoreError
+
+T = TypeVar("T")
 
 # API Gateway cuts a call at 30 s. Work stops before our own limit, to leave time for the last writes and the reply.
 LIMIT_SECONDS = 25.0
@@ -45,7 +47,7 @@ class Call:
     # Tells this call, with all its parts, from any other.
     mark: str = field(default_factory=lambda: secrets.token_hex(4))
     parent: "Call | None" = None
-    deferred: list[asyncio.Task[None]] = field(default_factory=list)
+    deferred: list[asyncio.Task[Any]] = field(default_factory=list)
 
     @classmethod
     def start(cls, caller: Caller, seconds: float = CALL_SECONDS) -> "Call":
@@ -71,6 +73,12 @@ class Call:
     def defer(self, write: Coroutine[Any, Any, object]) -> None:
         """Starts a store write that the answer does not depend on. `finish` waits for it."""
         self.deferred.append(asyncio.create_task(_log_store_error(write)))
+
+    async def shield(self, work: Coroutine[Any, Any, T]) -> T:
+        """What `work` gives. If the caller is cancelled, the work goes on like a deferred write."""
+        task = asyncio.create_task(work)
+        self.deferred.append(task)
+        return await asyncio.shield(task)
 
     async def finish(self, grace: float = 2.0) -> None:
         """Waits `grace` seconds for the deferred writes, and cancels the rest: Lambda freezes after a reply."""

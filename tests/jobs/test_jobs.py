@@ -217,8 +217,11 @@ async def test_a_start_that_is_cancelled_half_way_leaves_no_job_that_nothing_dri
     monkeypatch.setattr(rig.store, "swap", applied_and_slow_to_say_so)
     runner = SlowToStart()
     jobs = rig.jobs(runner)
-    with suppress(TimeoutError):
-        await asyncio.wait_for(jobs.start(call(), "counting", {"to": 1}), 1.5)
+    first = call()
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(jobs.start(first, "counting", {"to": 1}), 1.5)
+    assert asyncio.get_running_loop().time() == 1.5
+    await first.finish()
     retried = await jobs.start(call(), "counting", {"to": 1})
     assert runner.started == [retried.id]
 

@@ -10,7 +10,6 @@ from searchport.errors import NotFound, StoreError
 from searchport.jobs.records import COMPLETED, KEEP_SECONDS, Job, new_id
 from searchport.jobs.runners import Runner
 from searchport.jobs.saved import SavedWork
-from searchport.jobs.step import uninterrupted
 from searchport.jobs.worker import Worker
 from searchport.store.protocol import Store, digest
 from searchport.util.clock import MINUTE, Clock
@@ -55,7 +54,7 @@ class JobService:
             job = self._new(call, kind, request)
             await self.worker.meter.admit_job(call, job)
             # Stopped half way, it would leave a job that a retry joins and that nothing drives.
-            if await uninterrupted(self._launch(job, name, pointer.version if pointer else None)):
+            if await call.shield(self._launch(job, name, pointer.version if pointer else None)):
                 return job
         raise StoreError("the job could not be started, as the same request kept changing; try again")
 
