@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from searchport.cli.env_file import env_file_option
 from searchport.cli.environment import run, variables
 from searchport.errors import BadInput
 from searchport.tools.tool import Tool
+from searchport.util.startup import paused_gc
 
 _SHORT_FLAGS = {
     "num_results": ["--limit", "-n"],
@@ -85,7 +87,9 @@ def tool_command(
                 tools = RemoteTools(endpoint, auth_token or client.settings.serper_mcp_auth_token)
             await action(Invocation(tools, tool, arguments, request.as_json, own))
 
-        run(work, variables())
+        # One call is mostly imports and soon over. Only a job runs long enough to need its garbage collected.
+        with nullcontext() if tool.starts_job else paused_gc():
+            run(work, variables())
 
     from_words = words(["x"]).keys() if words else ()
     params: list[click.Parameter] = [click.Argument(["words"], nargs=-1, metavar=metavar)] if words else []

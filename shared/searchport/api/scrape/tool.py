@@ -12,7 +12,6 @@ from searchport.api.scrape.content import check_place, with_content
 from searchport.api.scrape.headings import with_outlines
 from searchport.api.scrape.opened import OpenedPage
 from searchport.api.scrape.opening import StillResolving, open_page
-from searchport.api.scrape.passages import with_passages
 from searchport.api.scrape.room import check_budget
 from searchport.errors import SearchportError
 from searchport.pages.document import ReadOptions
@@ -88,6 +87,9 @@ async def _results(context: ToolContext, request: ScrapeRequest, pages: list[Ope
         chars = sum(page.chars for page in pages)
         results = await compute(partial(with_outlines, context, request, pages, results), chars=chars)
     if request.questions or request.find:
+        # It loads all that splits and searches text, which a plain read should not wait for.
+        from searchport.api.scrape.passages import with_passages
+
         results = await with_passages(context, request, pages, results)
     if request.wants_content:
         results = await with_content(context, request, pages, results)
