@@ -172,3 +172,9 @@ def test_a_page_given_as_the_endpoint_is_not_sent_the_key(searchport, providers,
     monkeypatch.setenv("SERPER_MCP_AUTH_TOKEN", "a-key-for-my-own-stack")
     assert "--urls" in searchport(*words, "--url", f"{providers.url}/pages/a", status=2).stderr
     assert not providers.count("pages")
+
+
+@pytest.mark.parametrize(("name", "value"), [("SSL_CERT_FILE", "/no/such.pem"), ("ALL_PROXY", "gopher://127.0.0.1:9")])
+def test_an_endpoint_call_names_an_unusable_network_variable(searchport, providers, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    assert "SSL_CERT_FILE and the proxy" in searchport("status", "--url", providers.url, status=1).stderr

@@ -41,6 +41,7 @@ def test_a_command_can_be_sent_to_an_endpoint_with_its_key(searchport):
         assert (
             "Result 0" in searchport("search", "x", "--url", url.removesuffix("/mcp"), "--auth-token", "t0ken").stdout
         )
+        assert "on tides" in searchport("search", "tides\udcff", "--url", url, "--auth-token", "t0ken").stdout
         assert "cannot listen" in searchport("serve", "--port", url.split(":")[2][:-4], status=2).stderr
 
 

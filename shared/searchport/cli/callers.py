@@ -1,6 +1,7 @@
 """Calling a tool, in this process or at a deployed endpoint, and following a job to its end."""
 
 import json
+import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
@@ -65,16 +66,26 @@ class RemoteTools(Tools):
             raise BadInput("the key holds a character that no key has; paste it again")
         address = url if "://" in url else f"https://{url}"
         self._base = address.partition("?")[0].rstrip("/").removesuffix("/mcp")
-        self._headers = {"X-API-Key": key} if key else {}
+        self._headers = {"Content-Type": "application/json"}
+        if key:
+            self._headers["X-API-Key"] = key
+        self._tls: ssl.SSLContext | None = None
 
     async def reply(self, name: str, arguments: Mapping[str, Any]) -> str:
         import httpx
 
+        # With escapes, since a command line may hold bytes that UTF-8 cannot carry.
+        body = json.dumps(arguments)
         try:
-            async with httpx.AsyncClient(timeout=_ENDPOINT_SECONDS, headers=self._headers) as http:
-                response = await http.post(f"{self._base}/v1/{name}", json=arguments)
+            # Loading the certificates takes more CPU than a request does, and a job is polled many times.
+            self._tls = self._tls or httpx.create_ssl_context()
+            async with httpx.AsyncClient(timeout=_ENDPOINT_SECONDS, headers=self._headers, verify=self._tls) as http:
+                response = await http.post(f"{self._base}/v1/{name}", content=body)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise SearchportError(f"the endpoint at --url did not answer ({type(error).__name__})") from None
+        except (OSError, ImportError, ValueError):
+            # httpx's own message may quote a proxy's password.
+            raise SearchportError("the endpoint was not asked: check SSL_CERT_FILE and the proxy variables") from None
         status = response.status_code
         if status == 401:
             raise SearchportError("the endpoint refused the key; give one with --auth-token or SERPER_MCP_AUTH_TOKEN")
@@ -82,12 +93,12 @@ class RemoteTools(Tools):
         if status == 200 and "x-content-type-options" in response.headers:
             return response.text
         try:
-            body = response.json()
-            message = clip(one_line(body["error"]["message"]), 2000)
+            refusal = response.json()
+            message = clip(one_line(refusal["error"]["message"]), 2000)
         except (ValueError, LookupError, TypeError, AttributeError):
             said = "no tool result; `sam logs` has the cause for a stack"
             raise SearchportError(f"the endpoint answered HTTP {status}: {said}") from None
-        if "jsonrpc" in body:
+        if "jsonrpc" in refusal:
             raise SearchportError(f"the endpoint has no REST routes (HTTP {status}); check --url, or upgrade the stack")
         raise _failure(message, is_bad_input=status in (400, 404))
 
