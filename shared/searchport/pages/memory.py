@@ -20,16 +20,18 @@ class Downloads:
 
     def __init__(self) -> None:
         self._held: Counter[object] = Counter()
+        # In the order in which they became large.
+        self._large: list[object] = []
         self._released = asyncio.Event()
 
     def add(self, download: object, size: int) -> None:
         self._held[download] += size
+        if self._held[download] >= _SMALL_BYTES and download not in self._large:
+            self._large.append(download)
 
     def must_wait(self, download: object) -> bool:
-        """Past the limit only the largest goes on, so that one always ends and makes room."""
-        if self._held[download] < _SMALL_BYTES or self._held.total() <= MAX_BYTES_IN_TRANSIT:
-            return False
-        return download is not max(self._held, key=self._held.__getitem__)
+        """Past the limit only the first of the large ones goes on, so that one always ends and makes room."""
+        return download in self._large[1:] and self._held.total() > MAX_BYTES_IN_TRANSIT
 
     async def wait_for_room(self, download: object) -> None:
         while self.must_wait(download):
@@ -37,6 +39,8 @@ class Downloads:
 
     def release(self, download: object) -> None:
         del self._held[download]
+        if download in self._large:
+            self._large.remove(download)
         self._released.set()
         self._released = asyncio.Event()
 

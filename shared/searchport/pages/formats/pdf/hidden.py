@@ -1,6 +1,5 @@
 """Text that is white on white. No person sees it, and it may be there to instruct a model."""
 
-import re
 from collections.abc import Iterator
 from ctypes import c_float, c_uint
 from itertools import count
@@ -17,9 +16,7 @@ _LEAST_LETTERS = 8
 # Of 255, in each of red, green and blue.
 _NEARLY_WHITE = 245
 _RENDERED_PIXELS = 800
-# Between two letters of a line, its Markdown may have marks and spaces.
-_BETWEEN_LETTERS = r"(?:[\W_]*+)"
-_ENDING = r"[.!?,;:\"')]*+"
+_CLOSING_MARKS = ".!?,;:\"')"
 
 
 class _Line(NamedTuple):
@@ -54,11 +51,21 @@ def mark_hidden(markdown: str, hidden_lines: list[str], plain_text: str) -> str:
         return markdown
     printed = letters(plain_text)
     concealed = letters(" ".join(hidden_lines))
+    # A line is found by its letters alone, since the Markdown has other marks and spaces between them.
+    offsets = [offset for offset, character in enumerate(markdown) if character.isalnum()]
+    skeleton = "".join(filter(str.isalnum, markdown))
     spans = []
     for line in dict.fromkeys(hidden_lines):
-        if printed.count(letters(line)) <= concealed.count(letters(line)):
-            pattern = _BETWEEN_LETTERS.join(filter(str.isalnum, line)) + _ENDING
-            spans += [found.span() for found in re.finditer(pattern, markdown)]
+        if printed.count(letters(line)) > concealed.count(letters(line)):
+            continue
+        wanted = "".join(filter(str.isalnum, line))
+        start = skeleton.find(wanted)
+        while start >= 0:
+            end = offsets[start + len(wanted) - 1] + 1
+            while end < len(markdown) and markdown[end] in _CLOSING_MARKS:
+                end += 1
+            spans.append((offsets[start], end))
+            start = skeleton.find(wanted, start + len(wanted))
 
     pieces = []
     position = 0
