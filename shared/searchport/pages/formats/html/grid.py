@@ -6,9 +6,14 @@ from turbohtml import Element
 
 from searchport.pages.formats.html.tree import child_elements, integer
 
-# Each column that a cell spans costs a pipe, so without limits a small table could become vast.
-_WIDEST_SPAN = 30
-_MOST_SPANNED_CELLS = 100_000
+# As in a browser, which also takes `rowspan=0` to mean the rest of the rows.
+_WIDEST_SPAN = 1000
+_TO_THE_END = 65_534
+# At the end of a row, a wider span only means "all the columns".
+_WIDEST_LAST_SPAN = 30
+# Each column that a cell spans costs a pipe, so without a limit a small table could become vast.
+_SPARE_SPANNED_CELLS = 100_000
+_SPANNED_CELLS_PER_CELL = 4
 
 Row = list[Element | None]
 
@@ -30,21 +35,24 @@ def grid(table: Element) -> Iterator[tuple[Element, Row]]:
         return
 
     last_row_covered: dict[int, int] = {}
-    room = _MOST_SPANNED_CELLS
+    room = _SPARE_SPANNED_CELLS
     group = None
     for number, row in enumerate(rows_of(table)):
         if row.parent != group:  # a cell never reaches out of its head, body or foot
             group = row.parent
             last_row_covered.clear()
         cells: Row = []
-        for cell in child_elements(row):
+        own_cells = child_elements(row)
+        room += _SPANNED_CELLS_PER_CELL * len(own_cells)
+        for cell in own_cells:
             while room > 0 and last_row_covered.get(len(cells), -1) >= number:
                 cells.append(None)
                 room -= 1
             width = integer(cell.attr("colspan"), 1)
-            if not 1 <= width <= min(_WIDEST_SPAN, room):
+            widest = _WIDEST_LAST_SPAN if cell == own_cells[-1] else _WIDEST_SPAN
+            if not 1 <= width <= min(widest, room):
                 width = 1
-            height = integer(cell.attr("rowspan"), 1)
+            height = integer(cell.attr("rowspan"), 1) or _TO_THE_END
             if height > 1:
                 for column in range(len(cells), len(cells) + width):
                     last_row_covered[column] = number + height - 1

@@ -9,6 +9,8 @@ from searchport.util.text import one_line
 Mark = Callable[[str], str]
 
 _BACKTICKS = re.compile("`+")
+_FIXED_SPACE = "␠"
+_FIXED_INDENT = re.compile(f"(?:(?<=`)|(?<=`` )){_FIXED_SPACE}++(?!`)")
 _BRACKET = re.compile(r"[\[\]]")
 # The start of a tag, with any backslashes before it, which would undo its escape. A bare name that touches a word,
 # as in List<String>, is left as it is written: it can do nothing, and a search for it must still match.
@@ -66,6 +68,8 @@ class Inline:
             span.start = 0
         line = one_line("".join(self.pieces))
         self.pieces.clear()
+        if _FIXED_SPACE in line:
+            line = _FIXED_INDENT.sub(lambda indent: " " * len(indent[0]), line)
         return line
 
     def _apply(self, span: _Span) -> None:
@@ -91,6 +95,12 @@ def _kept_apart(text: str, following: str) -> str:
     if text.endswith("`") and following.startswith("`"):
         return text + " "
     return text
+
+
+def with_fixed_indent(code_line: str) -> str:
+    """A line for a code span, whose indent will outlast the collapsing of white space."""
+    text = code_line.lstrip(" ")
+    return _FIXED_SPACE * (len(code_line) - len(text)) + text
 
 
 def longest_backticks(text: str) -> int:

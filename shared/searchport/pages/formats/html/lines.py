@@ -62,7 +62,9 @@ class Lines:
         self.add(text)
 
     def add(self, text: str) -> None:
-        indents = self._indents[:_DEEPEST_INDENT]
+        indents = self._indents
+        if len(indents) > _DEEPEST_INDENT:  # the innermost stays, since it has the item's own number
+            indents = [*indents[: _DEEPEST_INDENT - 1], indents[-1]]
         if self._blank_line_due and self._lines and not self._joined:
             self._append("".join([indent.rest for indent in indents if indent.started]).rstrip())
         self._blank_line_due = False

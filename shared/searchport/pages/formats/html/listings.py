@@ -1,6 +1,7 @@
 """A <pre> as Markdown."""
 
 import re
+from textwrap import dedent
 
 from turbohtml import Element
 
@@ -23,8 +24,8 @@ def fenced(listing: Element) -> list[str]:
 
 def code_spans(listing: Element) -> str:
     """The listing on one line, as a table's cell must have it."""
-    lines = (line.strip() for line in _code(listing).split("\n"))
-    return "<br>".join(inline.code(line) for line in lines if line)
+    lines = dedent(_code(listing).expandtabs(4)).split("\n")
+    return "<br>".join(inline.code(inline.with_fixed_indent(line.rstrip())) for line in lines if line.strip())
 
 
 def _code(listing: Element) -> str:

@@ -7,9 +7,10 @@ of a definition list, which is written as a list item with its definition indent
       Its definition.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from turbohtml import Element, Node, Text
 
@@ -28,6 +29,7 @@ from searchport.pages.formats.html.tree import (
 
 _STYLING = ":is(b, strong, i, em, u, mark, small, font, ins, span):not([id])"
 _LONGEST_ANCHOR = 200
+_MANY_CHILDREN = 1000
 _MARKS: dict[str, inline.Mark] = {
     "del": inline.struck,
     "s": inline.struck,
@@ -65,8 +67,12 @@ class _Writer:
         self._in_code = False
         self._in_item = False
 
-    def write_nodes(self, nodes: Node | list[Node]) -> None:
-        for node in nodes:
+    def write_nodes(self, nodes: Element | list[Node]) -> None:
+        each_node: Iterable[Node] = nodes
+        if len(nodes) > _MANY_CHILDREN:
+            # Looping over an element makes objects for all its children first, which doubles a flat page's memory.
+            each_node = chain([nodes[0]], nodes[0].next_siblings)
+        for node in each_node:
             if isinstance(node, Text):
                 self._write_text(node.data)
             elif isinstance(node, Element):

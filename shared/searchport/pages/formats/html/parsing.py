@@ -14,6 +14,7 @@ _DEEPEST = 80
 _TOO_DEEP = "/".join("*" * _DEEPEST)
 # Down there, an element with fewer levels than this inside it is still a paragraph, a list or a table, and stays whole.
 _TALL = "/".join("*" * 8)
+_HIDDEN = "[hidden], .hidden, .d-none, [style*='display:none' i], [style*='display: none' i]"
 
 # In HTML these elements ignore the slash of `<script/>`, and take the rest of the page as their own text.
 _RAW_TEXT_TAGS = "script|style|title|textarea|iframe|noscript|noframes|template|select|object|video|audio|canvas"
@@ -56,12 +57,16 @@ def bound_depth(body: Element) -> None:
     Later steps measure each element's text and walk the tree by recursion, so depth multiplies their cost.
     """
     deep = body.xpath(_TOO_DEEP)
-    pending = [node for node in deep if isinstance(node, Element)] if isinstance(deep, list) else []
+    pending = [(node, False) for node in deep if isinstance(node, Element)] if isinstance(deep, list) else []
     while pending:
-        element = pending.pop()
+        element, in_hidden = pending.pop()
         if element.xpath_one(_TALL) is None:
             continue
-        pending += child_elements(element)
+        # The outermost hidden box stays, or its text would come into view.
+        hides = not in_hidden and element.matches(_HIDDEN)
+        pending += [(child, in_hidden or hides) for child in child_elements(element)]
+        if hides:
+            continue
         if element.tag in BLOCK_TAGS:
             element.insert_before(Element("div", {"id": element.attr("id") or ""}))
             element.insert_after(Element("div"))

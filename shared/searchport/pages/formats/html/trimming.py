@@ -4,8 +4,6 @@ from turbohtml import Element, Node, Text
 
 from searchport.pages.formats.html.tree import HIDDEN_TAG, KEEP, outermost
 
-_MOST_TEXT = 1_000_000
-
 
 class Trimmings:
     def __init__(self) -> None:
@@ -29,5 +27,5 @@ class Trimmings:
         for part in self._bin.select("td, th, a + a, button"):
             part.insert_before(Text(" "))
         self._bin.strip_tags("td, th")
-        lines = (" ".join(line.split()) for line in self._bin.to_text()[:_MOST_TEXT].splitlines())
+        lines = (" ".join(line.split()) for line in self._bin.to_text().splitlines())
         return "\n".join(dict.fromkeys(filter(None, lines)))

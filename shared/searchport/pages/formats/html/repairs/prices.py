@@ -95,9 +95,11 @@ def show_variants(body: Element) -> None:
     """A drop-down of sizes or prices says what is on offer. Others only sort, count or lead to another page."""
     for menu in body.select("select:not(nav *, header *, footer *)"):
         options = menu.select("option:not([value=''])")
-        if not 1 < len(options) <= _MOST_VARIANTS:
+        if len(options) < 2:
             continue
-        labels = "; ".join(option.text.strip() for option in options)
+        labels = "; ".join(option.text.strip() for option in options[:_MOST_VARIANTS])
+        if len(options) > _MOST_VARIANTS:
+            labels += f"; and {len(options) - _MOST_VARIANTS} more"
         name = f"{menu.attr('name')} {names_of(menu)}"
         if (_VARIANT_NAME.search(name) or _PRICE.search(labels)) and not _SETTING_NAME.search(name):
             _keep_label(menu)
