@@ -62,12 +62,6 @@ def test_clutter_is_left_out_but_can_still_be_found(clutter):
     assert "Needle" in read(html, whole_page=True).markdown
 
 
-def test_comments_go_from_under_an_article_and_stay_under_a_short_post():
-    comments = f"<div id=comments><div class=comment><p>Needle. {PROSE}</p></div></div>"
-    assert "Needle" not in read(article(f"{STORY * 2}{comments}")).markdown
-    assert "Needle" in read(article(f"<p>{PROSE}</p>{comments}")).markdown
-
-
 def test_questions_after_the_article_are_kept():
     questions = "<div class=faq><h3>When?</h3><p>At six.</p><h3>Where?</h3><p>Needle quay.</p></div>"
     assert read(f"<div><article>{STORY}</article></div>{questions}").markdown.endswith("Needle quay.")

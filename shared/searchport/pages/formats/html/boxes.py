@@ -4,7 +4,16 @@ from dataclasses import dataclass, field
 
 from turbohtml import Element, Text
 
-from searchport.pages.formats.html.tree import BLOCK_TAGS, BLOCKS, HEADING_TAGS, HIDDEN_TAG, link_size, size, text_size
+from searchport.pages.formats.html.tree import (
+    ADDENDUM,
+    BLOCK_TAGS,
+    BLOCKS,
+    HEADING_TAGS,
+    HIDDEN_TAG,
+    link_size,
+    size,
+    text_size,
+)
 
 # Less text than this is a label or a caption, and no evidence of an article.
 _SENTENCE = 50
@@ -59,6 +68,8 @@ def measure(element: Element, *, in_link: bool = False) -> Box:
                 loose += text_size(node.data)
         elif isinstance(node, Element) and (node.tag in BLOCK_TAGS or node.select_one(BLOCKS)):
             child = measure(node, in_link=in_link)
+            if ADDENDUM in node.attrs:
+                child.prose = 0
             if child.size:
                 box.children.append(child)
                 box.size += child.size

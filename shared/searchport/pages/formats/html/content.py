@@ -4,19 +4,24 @@ The choice walks down from the page to the smallest box that holds most of its p
 Nothing between its first and last paragraphs is judged by its looks: losing text is worse than keeping clutter.
 """
 
+import re
+from itertools import pairwise
+
 from turbohtml import Element
 
 from searchport.pages.formats.html.boxes import Box, measure
 from searchport.pages.formats.html.clutter import drop_clutter
-from searchport.pages.formats.html.threads import remove_comments, tidy_posts
+from searchport.pages.formats.html.threads import PageKind, tidy_posts
 from searchport.pages.formats.html.tree import (
     CONTROLS,
     HEADINGS,
     LITTLE_TEXT,
     MAIN,
     OPENED,
+    PROFILE_LINKS,
     class_words,
     has_elements,
+    link_size,
     named,
     size,
     word_set,
@@ -38,40 +43,41 @@ _MOST_LINKS_IN_FACTS = 0.2
 _LISTS = ("ul", "ol", "dl", "blockquote")
 _BOX_TAGS = ("div", "section", "form")
 _PANELS_TO_OPEN = f"[{OPENED}], [role=tabpanel], .tab-pane, details"
-_TEASER_TITLES = ":is(h2, h3, h4, h5) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4, h5)"
-_REPLIES = named("reply replies answer comment message", "class")
+_TEASER_LINK = f"a[href]:not([href*='#'], {PROFILE_LINKS})"
+_TEASER_TITLES = f":is(h2, h3, h4, h5):is(:has({_TEASER_LINK}), {_TEASER_LINK} *)"
+_ANCHORED_HEADING = f":is({HEADINGS}):is([id], :has(> a[id], > a[name], > span[id]))"
+_NOTICES = ".admonition, .caption, .textblock, p.title, [role=note]"
+_SIGNS_OF_REPLY = f"{named('reply replies answer comment message', 'class')}, {PROFILE_LINKS}"
+_LONGEST_NOTICE = 5 * LITTLE_TEXT
+_LEGAL_NOTICE = re.compile(r"©|all rights reserved|(?:site|we) uses? cookies", re.IGNORECASE)
+_SENTENCE_ENDS = (".", "!", "。", "！")
 _CLOSING_WORDS = word_set("author authors testimonial testimonials feedback disclaimer copyright")
 
 
-def main_content(body: Element, trimmings: Trimmings, *, is_thread: bool) -> None:
-    """Removes all but the main content from `body`. In a thread, the replies are content."""
-    main = _main_element(body)
-    if main is not None:
-        _remove_around(main, body, trimmings)
-    region = main or body
+def main_content(body: Element, trimmings: Trimmings, kind: PageKind) -> None:
+    """Removes all but the main content from `body`."""
+    region = _main_region(body)
+    _remove_around(region, body, trimmings)
     if has_elements(region, _MOST_ELEMENTS):
         return
-    if is_thread:
+    if kind is PageKind.THREAD:
         tidy_posts(region, trimmings)
-    else:
-        remove_comments(region, trimmings)
-
     drop_clutter(region, trimmings)
 
     box = measure(region)
     if box.prose < max(_LEAST_PROSE, _LEAST_PROSE_SHARE * box.size):
         return
     while (inner := _dominant_child(box)) is not None:
-        _remove_beside(inner, box, trimmings, is_thread=is_thread)
+        _remove_beside(inner, box, trimmings, kind)
         box = inner
     _trim_end(box, trimmings)
     _trim_start(box, trimmings)
 
 
-def _main_element(body: Element) -> Element | None:
-    """The page's <main>, unless that is only a shell and the article lies outside it."""
-    main = max(body.select(f":is({MAIN}):not(:is({MAIN}) *)"), key=size, default=None)
-    return main if main is not None and size(main) >= _LEAST_MAIN_SHARE * size(body) else None
+def _main_region(body: Element) -> Element:
+    """The page's <main>, or `body` if there is none or it is only a shell with the article outside it."""
+    main = max(body.select(f":is({MAIN}):not(:is({MAIN}) *)"), key=size, default=body)
+    return main if size(main) >= _LEAST_MAIN_SHARE * size(body) else body
 
 
 def _remove_around(main: Element, body: Element, trimmings: Trimmings) -> None:
@@ -106,6 +112,10 @@ def _dominant_child(box: Box) -> Box | None:
 
 def _is_running_text(box: Box) -> bool:
     """What a document puts directly among its sections, and a site's layout does not."""
+    opening = box.first_leaf()
+    is_wrapped_heading = opening.tag in ("h2", "h3") and opening.size == box.size
+    if is_wrapped_heading and not box.is_mostly_links and box.element.closest("section, [class^=sect]"):
+        return True
     if box.tag in ("pre", "h2", "h3", "dl") or box.element.select_one("pre, [itemprop=text]"):
         return True
     if box.tag in ("p", "table") or box.element.select_one(_PANELS_TO_OPEN):
@@ -118,9 +128,9 @@ def _is_anchored_section(box: Box) -> bool:
     opening = box.first_leaf()
     if opening.tag not in ("h2", "h3") or box.is_mostly_links or box.element.select_one(CONTROLS):
         return False
-    if box.element.matches(":is(section, [class^=sect])[id]"):
+    if box.element.matches(":is(section, [class^=sect])[id], section:has(section[id])"):
         return True
-    return opening.element.matches("[id], :has(> a[id], > a[name])")
+    return opening.element.matches(_ANCHORED_HEADING)
 
 
 def _is_peer(box: Box, other: Box) -> bool:
@@ -158,22 +168,31 @@ def _has_title(box: Box) -> bool:
     return box.tag == "h1" or box.element.select_one("h1") is not None
 
 
-def _remove_beside(inner: Box, box: Box, trimmings: Trimmings, *, is_thread: bool) -> None:
+def _remove_beside(inner: Box, box: Box, trimmings: Trimmings, kind: PageKind) -> None:
     """Removes the other children, but for the title, the prose that leads from it to the content, and what goes on."""
+    place = box.children.index(inner)
     needs_title = not _has_title(inner)
-    is_above = True
-    in_introduction = False
-    for child in box.children:
-        if child is inner:
-            is_above = False
-            in_introduction = False
-        elif child.tag == "h1" or (needs_title and _has_title(child)):
-            in_introduction = is_above and needs_title
+    is_below_title = False
+    for child in box.children[:place]:
+        if child.tag == "h1" or (needs_title and _has_title(child)):
+            is_below_title = needs_title
             _remove_above_title(child, trimmings)
-        elif not is_above and (_is_sequel(child, box) or (is_thread and _has_replies(child))):
-            continue
-        elif not (child.prose and (in_introduction or child.tag == "header")):
+        elif not _is_introduction(child, is_below_title=is_below_title):
             trimmings.remove(child.element)
+    for child in box.children[place + 1 :]:
+        if child.tag == "h1" or (needs_title and _has_title(child)):
+            _remove_above_title(child, trimmings)
+        elif not (_is_sequel(child, box) or (kind is not PageKind.ARTICLE and _may_be_replies(child))):
+            trimmings.remove(child.element)
+
+
+def _is_introduction(box: Box, *, is_below_title: bool) -> bool:
+    """A summary, a notice or a caption that stands above the content."""
+    if box.element.matches(_NOTICES):
+        return True
+    if box.prose:
+        return is_below_title or box.tag in ("header", "p")
+    return is_below_title and box.tag == "p" and not box.linked
 
 
 def _is_sequel(box: Box, parent: Box) -> bool:
@@ -187,9 +206,16 @@ def _is_sequel(box: Box, parent: Box) -> bool:
     return is_headed and is_under_title and box.element.select_one(CONTROLS) is None
 
 
-def _has_replies(box: Box) -> bool:
+def _may_be_replies(box: Box) -> bool:
     """However long the opening post is, the short ones after it are the discussion."""
-    return not box.is_mostly_links and (box.element.matches(_REPLIES) or box.element.select_one(_REPLIES) is not None)
+    if box.is_mostly_links or _is_closing_panel(box):
+        return False
+    if box.element.matches(_SIGNS_OF_REPLY) or box.element.select_one(_SIGNS_OF_REPLY):
+        return True
+    if box.size < _LONGEST_NOTICE and _LEGAL_NOTICE.search(box.element.text):
+        return False
+    has_sentence = any(text.endswith(_SENTENCE_ENDS) for text in box.element.stripped_strings)
+    return has_sentence or box.element.select_one(CONTROLS) is None
 
 
 def _remove_above_title(box: Box, trimmings: Trimmings) -> None:
@@ -206,8 +232,10 @@ def _remove_above_title(box: Box, trimmings: Trimmings) -> None:
 def _trim_end(box: Box, trimmings: Trimmings) -> None:
     """Removes the teasers, buttons and boxes about the author that follow the last of the text."""
     sections = [child for child in box.children[:50] if child.prose and not _is_closing_panel(child)]
-    for child in reversed(box.children):
+    for before, child in reversed(list(pairwise(box.children))):
         if not sections or not _is_closing_panel(child) or any(_is_peer(child, section) for section in sections):
+            return
+        if before.element.matches(_ANCHORED_HEADING):  # the links under a manual's "See also" are its text
             return
         trimmings.remove(child.element)
 
@@ -215,12 +243,17 @@ def _trim_end(box: Box, trimmings: Trimmings) -> None:
 def _is_closing_panel(box: Box) -> bool:
     if box.tag not in _BOX_TAGS or _has_title(box) or _is_running_text(box):
         return False
-    teasers = len(box.element.select(_TEASER_TITLES))
+    teasers = sum(map(_is_teaser_title, box.element.select(_TEASER_TITLES)))
     if teasers > 1 and box.size < teasers * _LONGEST_TEASER:
         return True
     if not class_words(box.element.attr("class")).isdisjoint(_CLOSING_WORDS):
         return True
     return not box.prose and box.is_mostly_links and not box.first_leaf().is_heading
+
+
+def _is_teaser_title(heading: Element) -> bool:
+    """A teaser's whole title is a link. A function's heading links only the types in it."""
+    return heading.closest("a") is not None or link_size(heading) > 0.8 * size(heading)
 
 
 def _trim_start(box: Box, trimmings: Trimmings) -> None:

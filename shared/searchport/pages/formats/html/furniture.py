@@ -11,11 +11,13 @@ from searchport.pages.formats.html.tree import (
     HEADINGS,
     LITTLE_TEXT,
     MAIN,
+    PROFILE_LINKS,
     class_words,
     link_size,
     name_words,
     named,
     names_of,
+    nearest_ancestors,
     node_after,
     node_before,
     outermost,
@@ -30,7 +32,9 @@ _POPUPS = "dialog, [role=dialog], [role=alertdialog], [role=tooltip], [role=menu
 # "Next, Previous, Up" above each heading of a manual.
 _SECTION_POINTERS = "div:is(.header, .nav-panel, .node):has(> p > a:is([accesskey], [rel]))"
 _SITE_MENUS = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
-_POSTER = f"{named('author user profile poster member', 'class')}, a:is({named('/user /member /profile /u/', 'href')})"
+_POSTER = f"{named('author user profile poster member', 'class')}, {PROFILE_LINKS}"
+_MAYBE_CONTENTS = f":is(div, ul, ol, section, table, nav):is({named('toc')})"
+_MOST_LINKS = 0.3
 _SUBSTANTIAL_MAIN = 5 * LITTLE_TEXT
 _LANDMARKS = (
     f"nav, aside:not([role=note], {named('note tip warning caution admonition callout aside--', 'class')}), "
@@ -40,12 +44,13 @@ _LANDMARKS = (
 # Boxes with these words in their names are furniture whatever they hold.
 _PANEL_WORDS = word_set(
     "cookie cookies consent gdpr newsletter popup modal sidebar footer breadcrumb breadcrumbs subscribe signup "
-    "advert advertisement ad ads share sharing social related recommended recommendations bio cta"
+    "advert advertisement ad ads share sharing social related recommended recommendations bio cta "
+    "navheader navfooter printfooter"
 )
 # These are furniture when much of their text is links.
 _LINK_BOX_WORDS = word_set(
     "nav navbar navigation menu toolbar pagination pager dropdown tags toc widget popular trending recent categories "
-    "navheader navfooter navbox actions buttons taxonomy promo"
+    "navbox actions buttons taxonomy promo"
 )
 _FURNITURE_WORDS = _PANEL_WORDS | _LINK_BOX_WORDS
 # A shop may put these in a sidebar or a pop-up.
@@ -85,6 +90,7 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
     has_main = any(size(main) > _SUBSTANTIAL_MAIN for main in body.select(MAIN))
     landmarks = set(body.select(_LANDMARKS))
     posters = _poster_boxes(body)
+    contents = _tables_of_contents(body, least=most)
     gone: set[Element] = set()
     for element in body.select(f":is(div, ul, ol, section, form, table):is([class], [id]), {_LANDMARKS}"):
         if element in gone or element in posters:
@@ -97,9 +103,15 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
             continue
         is_outside_main = has_main and element.closest(MAIN) is None and element.select_one("h1") is None
         surely = (is_landmark or not words.isdisjoint(_PANEL_WORDS)) and words.isdisjoint(_CONTENT_WORDS)
-        if is_outside_main or _is_furniture(element, most, surely=surely):
+        if is_outside_main or (element not in contents and _is_furniture(element, most, surely=surely)):
             gone.update(element.iter_elements(_BOX_TAGS))
             trimmings.remove(element)
+
+
+def _tables_of_contents(body: Element, *, least: float) -> set[Element]:
+    """A manual's front page has little but its table of contents, which may come in several parts."""
+    parts = [box for box in body.select(_MAYBE_CONTENTS) if "toc" in class_words(names_of(box))]
+    return set(parts) if sum(map(size, outermost(parts))) >= least else set()
 
 
 def _poster_boxes(body: Element) -> set[Element]:
@@ -118,11 +130,10 @@ def _is_furniture(element: Element, most: float, *, surely: bool) -> bool:
     amount = size(element)
     linked = link_size(element)
     if amount >= most:
-        # A manual's front page has little but its table of contents.
-        return linked > 0.8 * amount and "toc" not in class_words(names_of(element))
-    if _is_section(element):
+        return linked > 0.8 * amount
+    if _is_section(element) or _is_in_course_of_text(element):
         return False
-    if linked > 0.3 * amount:
+    if linked > _MOST_LINKS * amount:
         return True
     # Site builders put an accordion's answer in a <nav>, which then leads nowhere.
     if not surely or element.matches("nav:has(p):not(:has(a, button))"):
@@ -161,6 +172,23 @@ def _is_section(element: Element) -> bool:
         return False
     is_bare_section = element.matches(f"section:has(> :is({HEADINGS})):not(:has({CONTROLS}, a))")
     return is_bare_section or _is_named_for_its_heading(element)
+
+
+def _is_in_course_of_text(element: Element) -> bool:
+    """A manual's section may list its subsections, tabulate what relates to it, or set a topic apart in a sidebar."""
+    holder = nearest_ancestors(element, 1)[0]
+    before = node_before(element)
+    follows_text = isinstance(before, Element) and before.matches(_RUNNING_TEXT)
+    in_section = not class_words(holder.attr("class")).isdisjoint(_SECTION_WORDS) or holder.tag == "section"
+    words = class_words(element.attr("class")) & _FURNITURE_WORDS
+    if element.matches("table:has(th)") or (element.tag == "ul" and words == {"toc"}):
+        return in_section and follows_text
+    if element.select_one(CONTROLS) or link_size(element) > _MOST_LINKS * size(element):
+        return False
+    if words == {"sidebar"}:
+        return in_section and (follows_text or holder.matches(".section, [class^=sect]"))
+    # An id such as `footer-margin` names the subject, and not the box.
+    return element.tag == "div" and not words and follows_text and len(class_words(element.attr("id"))) > 1
 
 
 def _is_named_for_its_heading(element: Element) -> bool:

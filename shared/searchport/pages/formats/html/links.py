@@ -71,6 +71,8 @@ class Links:
     urls: tuple[str, ...]
     labels: dict[str, str]
     nofollow: tuple[str, ...]
+    # The page has more than could be listed.
+    is_partial: bool
 
 
 class PageLinks:
@@ -111,6 +113,7 @@ class PageLinks:
             urls=urls,
             labels={url: label for url in urls if (label := clip(one_line(labels[url]), _LONGEST_LABEL))},
             nofollow=tuple(url for url in urls if url not in self._followed),
+            is_partial=len(urls) < len(labels),
         )
 
 
@@ -157,12 +160,12 @@ def make_absolute(content: Element, resolve: Resolver) -> bool:
     room = _ROOM_FOR_ADDRESSES
     for link in content.select("a[href]"):
         reference = link.attr("href") or ""
-        if room <= 0 or reference.startswith("#") or not has_text(link):
+        if room < 0 or reference.startswith("#") or not has_text(link):
             url = ""
         elif reference.startswith("mailto:"):
             url = one_line(reference.partition("?")[0]).translate(_ESCAPES)
         else:
             url = resolve(reference)
-        link.attrs["href"] = url
         room -= len(url)
-    return room > 0
+        link.attrs["href"] = url if room >= 0 else ""
+    return room >= 0

@@ -56,13 +56,13 @@ def read_html(html: str, url: str, options: ReadOptions = _DEFAULT_OPTIONS) -> D
         metadata=read_metadata(tree, data),
     )
     article = embedded_article(tree, data) if signs.little_text else ""
-    is_thread = threads.is_thread(tree, url, data)
+    kind = threads.page_kind(tree, url, data)
 
     if options.whole_page:
         repair(body)
         content = _Content(body)
     else:
-        content = _choose_content(body, is_thread=is_thread)
+        content = _choose_content(body, kind)
     if article and size(content.element) < 2 * LITTLE_TEXT:
         content = _embedded_instead(content, article)
     amount = size(content.element)
@@ -77,6 +77,8 @@ def read_html(html: str, url: str, options: ReadOptions = _DEFAULT_OPTIONS) -> D
     if len(markup) < len(html):
         notes.append(f"Only the first {parsing.MAX_ELEMENTS:,} elements were read.")
     listed = page_links.listed(content.element)
+    if listed.is_partial:
+        notes.append(f"Only {len(listed.urls):,} of the page's links are listed.")
     if not links.make_absolute(content.element, resolve):
         notes.append("The page has so many links that the later ones are shown without their addresses.")
 
@@ -112,16 +114,17 @@ def _title(tree: Tree) -> str:
     return ""
 
 
-def _choose_content(body: Element, *, is_thread: bool) -> _Content:
+def _choose_content(body: Element, kind: threads.PageKind) -> _Content:
     trimmings = Trimmings()
     drop_site_menus(body, trimmings)
     repair(body)
     whole = size(body)
     # Only a small page can turn out to be all furniture and still be worth giving whole.
     untrimmed = copy(body) if whole < 500 * LITTLE_TEXT else None
+    had_comments = threads.settle_replies(body, trimmings, kind)
     drop_furniture(body, trimmings)
     offered = size(body)
-    main_content(body, trimmings, is_thread=is_thread)
+    main_content(body, trimmings, kind)
     kept = size(body)
     if untrimmed is not None and kept < LITTLE_TEXT and kept * 10 < whole:
         return _Content(untrimmed, ("No main content stood out, so this is the whole page's text.",))
@@ -130,6 +133,8 @@ def _choose_content(body: Element, *, is_thread: bool) -> _Content:
     if kept * 3 < offered:
         share = kept * 100 // offered
         notes = (f"The main content is {share}% of the page's text; whole_page gives the rest too.",)
+    elif had_comments:
+        notes = ("Readers' comments are left out; whole_page gives them too.",)
     return _Content(body, notes, safe(trimmings.text()))
 
 

@@ -1,12 +1,29 @@
-"""Discussions: a thread's replies are its content, and the comments under an article are not."""
+"""Discussions: replies are content, unless the page declares itself an article, under which they are comments."""
 
 import re
+from copy import copy
+from enum import Enum, auto
 
 from turbohtml import Document as Tree
 from turbohtml import Element
 
 from searchport.pages.formats.html.structured import JsonObject, type_of
-from searchport.pages.formats.html.tree import HEADINGS, LITTLE_TEXT, class_words, named, names_of, size, word_set
+from searchport.pages.formats.html.tree import (
+    ADDENDUM,
+    HEADINGS,
+    KEEP,
+    LITTLE_TEXT,
+    MAIN,
+    PROFILE_LINKS,
+    class_words,
+    link_size,
+    named,
+    names_of,
+    node_before,
+    outermost,
+    size,
+    word_set,
+)
 from searchport.pages.formats.html.trimming import Trimmings
 
 _THREAD_TYPE = re.compile(r"DiscussionForumPosting|QAPage|SocialMediaPosting")
@@ -18,17 +35,21 @@ _THREAD_MARKUP = (
     ".postprofile, .postbit, .message-userContent, .topic-post, .bbp-reply-content"
 )
 _ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Product|Recipe")
-_ARTICLE_MARKUP = "meta[property='article:published_time'], .hentry, .h-entry, [itemprop=articleBody]"
-_LEAST_REPLIES = 5
-_COMMENT_BOXES = f":is(div, section, ol, ul):is({named('comment respond disqus')})"
+_ARTICLE_MARKUP = (
+    "meta[property='article:published_time'], meta[property='og:type'][content*=product], .hentry, .h-entry, "
+    "[itemprop=articleBody]"
+)
+_COMMENT_BOXES = f":is(div, section, aside, ol, ul):is({named('comment respond disqus')})"
 _COMMENT_WORDS = word_set("comments commentlist respond disqus")
 _LEAST_ARTICLE = 10 * LITTLE_TEXT
+_REPLY_BOXES = f":is(div, section, article, aside, ol, ul):is({named('comment repl answers responses')})"
+_REPLY_WORDS = word_set("comment comments commentlist reply replies answers responses")
+# The latest comments on other pages, and what invites a new one.
+_NO_REPLY_WORDS = word_set("recent latest widget form respond count")
+_BESIDE_THE_PAGE = ":is(nav, aside, dialog, [role=dialog], .sidebar, #sidebar, pre) *"
 
-_POST_EXTRAS = (
-    ":is(div, ul, dl, span, p, td):is("
-    + named("signature userextras user-stats userstats reactions actionbar post-menu postlinks liked badges", "class")
-    + "), .postprofile > dd"
-)
+_EXTRA_NAMES = "signature userextras user-stats userstats reactions actionbar post-menu postlinks liked badges flair"
+_POST_EXTRAS = f":is(div, ul, dl, span, p, td):is({named(_EXTRA_NAMES, 'class')}), .postprofile > dd"
 _POSTER_STATISTIC = re.compile(
     r"\s*+(?:join(?:ed| date)|posts|messages|location|reputation|likes|reaction score|registered|member since)"
     r"(?:\s*+:|\s++(?:[A-Z][a-z]{2} )?\d)"
@@ -37,43 +58,90 @@ _POSTER_STATISTIC = re.compile(
 )
 
 
-def is_thread(tree: Tree, url: str, data: list[JsonObject]) -> bool:
-    if _THREAD_ADDRESS.search(url) or any(_THREAD_TYPE.search(type_of(item)) for item in data):
-        return True
-    if tree.select_one(_THREAD_MARKUP):
-        return True
-    # A page of many comments that does not call itself an article is most likely a discussion.
-    is_article = any(_ARTICLE_TYPE.search(type_of(item)) for item in data) or tree.select_one(_ARTICLE_MARKUP)
-    return not is_article and len(tree.select(".comment")) >= _LEAST_REPLIES
+class PageKind(Enum):
+    THREAD = auto()
+    ARTICLE = auto()
+    UNDECLARED = auto()
 
 
-def remove_comments(region: Element, trimmings: Trimmings) -> None:
-    """Removes readers' comments from under an article. Under a short post they are what the page is for."""
-    whole = size(region)
-    for element in region.select(_COMMENT_BOXES):
-        words = class_words(names_of(element))
-        if words.isdisjoint(_COMMENT_WORDS) or region not in element.ancestors or _is_section_on_comments(element):
-            continue
-        whole -= size(element)
-        if whole < _LEAST_ARTICLE:
-            return
-        trimmings.remove(element)
+def page_kind(tree: Tree, url: str, data: list[JsonObject]) -> PageKind:
+    """What the page's address, its JSON-LD (`data`) or its markup says that it is."""
+    types = " ".join(map(type_of, data))
+    if _THREAD_ADDRESS.search(url) or _THREAD_TYPE.search(types) or tree.select_one(_THREAD_MARKUP):
+        return PageKind.THREAD
+    if _ARTICLE_TYPE.search(types) or tree.select_one(_ARTICLE_MARKUP):
+        return PageKind.ARTICLE
+    return PageKind.UNDECLARED
 
 
-def _is_section_on_comments(element: Element) -> bool:
+def settle_replies(body: Element, trimmings: Trimmings, kind: PageKind) -> bool:
+    """Marks replies as content, wherever they stand, or removes them as an article's comments and returns True.
+
+    Under a short article, the comments are what the page is for.
+    """
+    sections = list(filter(_is_comment_section, body.select(_COMMENT_BOXES)))
+    if kind is PageKind.ARTICLE and (not sections or _is_long_without(outermost(sections), body)):
+        unwanted = outermost(sections)
+    else:
+        unwanted = outermost([section for section in sections if _is_only_invitation(section)])
+        _keep_replies(body, kind)
+    has_comments = any(map(_written_size, unwanted))
+    for section in unwanted:
+        trimmings.remove(section)
+    return has_comments
+
+
+def _is_long_without(sections: list[Element], body: Element) -> bool:
+    unlinked = [size(element) - link_size(element) for element in (body, *sections)]
+    return unlinked[0] - sum(unlinked[1:]) >= _LEAST_ARTICLE
+
+
+def _keep_replies(body: Element, kind: PageKind) -> None:
+    for box in outermost(list(filter(_is_named_as_replies, body.select(_REPLY_BOXES)))):
+        if not box.matches(_BESIDE_THE_PAGE) and _written_size(box):
+            box.attrs[KEEP] = ""
+            if kind is not PageKind.THREAD:  # in a thread, the box may hold the opening post too
+                box.attrs[ADDENDUM] = ""
+
+
+def _is_named_as_replies(box: Element) -> bool:
+    words = class_words(names_of(box))
+    if words.isdisjoint(_REPLY_WORDS) or not words.isdisjoint(_NO_REPLY_WORDS):
+        return False
+    return box.select_one(f"h1, {MAIN}") is None
+
+
+def _is_only_invitation(section: Element) -> bool:
+    return section.select_one("form") is not None and not _written_size(section)
+
+
+def _written_size(box: Element) -> int:
+    """The size of what people wrote in a box, as against its heading, its links and the form for writing more."""
+    return size(copy(box).remove(f"{HEADINGS}, a, button, label, form:has(label)"))
+
+
+def _is_comment_section(box: Element) -> bool:
     """A language's manual has a section called "Comments", in which nothing is a reader's comment."""
-    if element.select_one("h1"):
-        return True
-    has_posts = element.select_one("form, time, [class*=comment i]:not(pre *, code *)") is not None
-    return not has_posts and element.select_one(HEADINGS) is not None
+    if class_words(names_of(box)).isdisjoint(_COMMENT_WORDS) or box.select_one(f"h1, {MAIN}"):
+        return False
+    has_posts = box.select_one("form, time, [class*=comment i]:not(pre *, code *)") is not None
+    return has_posts or box.select_one(HEADINGS) is None
 
 
 def tidy_posts(region: Element, trimmings: Trimmings) -> None:
     """Removes what a forum repeats around every post. The poster's name and the date stay."""
     for extra in region.select(_POST_EXTRAS):
-        if size(extra) < 3 * LITTLE_TEXT and extra.select_one(HEADINGS) is None:
+        if size(extra) < 3 * LITTLE_TEXT and not _is_other_signature(extra):
             trimmings.remove(extra)
     for line in region.select(f":is({named('user profile author poster', 'class')}) :is(div, li, dl, dd, span)"):
         text = line.text
         if len(text) < 100 and _POSTER_STATISTIC.match(text):
             trimmings.remove(line)
+
+
+def _is_other_signature(extra: Element) -> bool:
+    """A signature may also be a function's, which is code or has a heading, or the only place that names the poster."""
+    before = node_before(extra)
+    if extra.select_one(f"{HEADINGS}, pre, code") or (isinstance(before, Element) and before.matches(HEADINGS)):
+        return True
+    return "signature" in class_words(names_of(extra)) and extra.select_one(PROFILE_LINKS) is not None

@@ -25,6 +25,8 @@ BLOCKS = ", ".join(sorted(BLOCK_TAGS))
 HIDDEN_TAG = "searchport-hidden"
 # An element with this attribute is content, wherever it stands and whatever it is called.
 KEEP = "data-searchport-keep"
+# An element with this attribute stays with the page's own text, but has no say in where that is.
+ADDENDUM = "data-searchport-addendum"
 # An element with this attribute is a tab's panel, and has its label.
 OPENED = "data-searchport-opened"
 # An element with this attribute was hidden, and is shown because the page has little else.
@@ -33,6 +35,7 @@ REVEALED = "data-searchport-revealed"
 CONCEALED = "concealed"
 
 CONTROLS = "form, button, [role=button], a:is([class*=btn], [class*=button])"
+PROFILE_LINKS = "a:is([href*='/user' i], [href*='/member' i], [href*='/profile' i], [href*='/u/'])"
 SCREEN_READER_ONLY = (
     ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only, .show-for-sr, "
     "[class*=offscreen i], [class*=VisuallyHidden]"
@@ -44,6 +47,8 @@ _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_A_DESCRIPTION = re.compile(
     r"(?<!\S)(?:(?:has|with|no|is|tag|category|show)[-_]|[^\s:\[(]*+[:\[(]|\S*?-(?:en|dis)abled)\S*+"
 )
+# Build tools add random names, whose letters may happen to spell "ad": `0ad7`, `css-1ad2x`.
+_HASH = re.compile(r"(?<![^\W_])[a-z]{0,4}+\d++[a-z][^\W_]*+", re.IGNORECASE)
 # How far to look past comments and white space for a neighbour.
 _NEAR = 6
 
@@ -58,9 +63,10 @@ def size(node: Node) -> int:
 
 
 def link_size(element: Element) -> int:
-    """The size of the text that links to other pages."""
+    """The size of the text that links to other pages. An address that is written out is a citation, and not counted."""
     links = element.iter_elements("a", include_self=True)
-    return sum(size(link) for link in links if not (link.attr("href") or "#").startswith("#"))
+    labels = (link.text for link in links if not (link.attr("href") or "#").startswith("#"))
+    return sum(text_size(label) for label in labels if not label.startswith(("http://", "https://")))
 
 
 def has_text(node: Node) -> bool:
@@ -120,7 +126,7 @@ def class_words(names: str | None) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _class_words(names: str) -> frozenset[str]:
-    return frozenset(name_words(_NOT_A_DESCRIPTION.sub("", names)))
+    return frozenset(name_words(_HASH.sub("", _NOT_A_DESCRIPTION.sub("", names))))
 
 
 def word_set(words: str) -> frozenset[str]:

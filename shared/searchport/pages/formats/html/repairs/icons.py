@@ -48,6 +48,7 @@ _DONE = (
 )
 _TASK_LISTS = "[class*=task i], [class*=todo i], [class*=checklist i], [data-type*=task i]"
 _LONGEST_LABEL = 80
+_LEAST_DIAGRAM_LABELS = 3
 _TICK = "✓"
 _CROSS = "✗"
 
@@ -158,6 +159,16 @@ def show_icon_labels(body: Element) -> None:
     for label in body.select(f"span:is({SCREEN_READER_ONLY}):is({beside_icon}):not({_IN_CONTROL})"):
         if len(label.text) <= _LONGEST_LABEL:
             label.replace_with(Text(f" {label.text} "))
+
+
+def write_diagram_labels(body: Element) -> None:
+    """The words in a drawing, such as a flow chart. Bare numbers only mark an axis, and a logo has few words."""
+    for drawing in body.select(f"svg:has(text, foreignObject):not(svg *, [aria-hidden=true], {_IN_CONTROL})"):
+        texts = (" ".join(label.text.split()) for label in drawing.select("text, foreignObject:not(:has(text))"))
+        labels = dict.fromkeys(text for text in texts if any(map(str.isalpha, text)))
+        if len(labels) >= _LEAST_DIAGRAM_LABELS:
+            drawing.tag = "span"
+            drawing.text = f" [diagram: {'; '.join(labels)}] "
 
 
 def _spoken_label(cell: Element) -> str:

@@ -27,6 +27,7 @@ _TEX_COMMAND = re.compile(
     r"|alpha|beta|[gG]amma|[dD]elta|theta|lambda|mu|pi|rho|[sS]igma|phi|[oO]mega)(?![a-zA-Z])|[\^_]\{"
 )
 _DELIMITED = re.compile(r"\$\$?(.+?)\$?\$|\\[(\[](.+)\\[)\]]|\{\\(?:display|text)style (.+)\}")
+_ONE_FORMULA = re.compile(r"\\[(\[](?:[^\\]|\\[^)\]])*+\\[)\]]")
 _LONGEST_ALT = 2000
 _LONGEST_INDEX = 6
 _RAISED = ".sup, .superscript, .align-super"
@@ -69,6 +70,15 @@ def write_tex_attributes(body: Element) -> None:
         if not is_flag and element.select_one("p, math") is None:
             element.clear()
             element.append(_formula(source, display=element.tag == "div"))
+
+
+def write_delimited_tex(body: Element) -> None:
+    r"""TeX that waits for a script stands between `\(` and `\)`, whose backslashes Markdown would take for escapes."""
+    for element in body.select(":is(span, div, p):is(.math, .arithmatex, .stemblock > .content):not(:has(math, p))"):
+        for node in element.children:
+            source = node.data.strip() if isinstance(node, Text) else ""
+            if source.startswith((r"\(", r"\[")) and _ONE_FORMULA.fullmatch(source):
+                node.replace_with(_formula(source[2:-2], display=source[1] == "["))
 
 
 def write_formula_images(body: Element) -> None:

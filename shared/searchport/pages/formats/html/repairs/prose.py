@@ -9,9 +9,11 @@ from searchport.pages.formats.html.repairs.styles import declared
 from searchport.pages.formats.html.tree import (
     CONCEALED,
     HEADINGS,
+    KEEP,
     LITTLE_TEXT,
     SCREEN_READER_ONLY,
     child_elements,
+    has_text,
     integer,
     node_before,
     parent_element,
@@ -24,14 +26,18 @@ _NEVER_TEXT = (
     "input, select, datalist, rt, rp, noframes, noembed, form textarea, a.skip-link, "
     "[class*=material-icons]:not(:has(*)), [class*=material-symbols]:not(:has(*))"
 )
-_PERMALINK_SIGNS = "¶§#🔗⚓\u200b \n\t\xa0"
+_PERMALINK_SIGNS = "¶§#◆🔗⚓\u200b \n\t\xa0"
 _FIELD_TAGS = ("span", "a", "time", "label", "b", "strong", "small", "em", "i", "data", "del", "s", "ins", "abbr")
 _MAYBE_FIELD = f":is(:is({', '.join(_FIELD_TAGS)}) + *, [class], [style], time):not(pre *, code *, .sig *)"
 _ROW_CLASS = re.compile(r"(?:^|[\s:])(?:d-|inline-)?(?:flex|grid)(?:\s|$)")
 _BOX_CLASS = re.compile(r"(?:^|[\s:])(?:(?:d-)?block|badge|chip|pill|tag|[mp][lrxse]-[1-9]\S*)(?:\s|$)")
 _WORDY_CLASS = re.compile(r"[a-z]{3}")
 _ROW_NAME = re.compile(r"meta|info|detail|row|item|card|byline")
+_LIST_NAME = re.compile(r"labels|lines|tags|badges|list")
 _MOST_FIELDS = 8
+_MOST_TITLES = 10
+_MOST_BREAKS = 1000
+_PAGE_TITLE = ".page-title, .headertitle > .title"
 _FIELD_END = re.compile(r"[^\W_]|[:)%€£$!?~]")
 _FIELD_START = re.compile(r"[^\W_]|[$£€¥₹(]")
 
@@ -62,15 +68,34 @@ def promote_aria_headings(body: Element) -> None:
         heading.tag = f"h{min(max(level, 1), 6)}"
 
 
+def keep_title(body: Element) -> None:
+    """A page with no <h1> but a logo may have its title in another box, which its name or the <title> gives away."""
+    for logo in body.select("h1"):
+        if not has_text(logo):
+            logo.tag = "div"
+    declared_title = (body.parent or body).select_one("head > title")
+    if declared_title is None or body.select_one("h1"):
+        return
+    title = " ".join(declared_title.text.split())
+    for box in body.select(":is(h2, div[class*=title i]):not(:has(div, p, a, h2, h3), nav *, a *)")[:_MOST_TITLES]:
+        text = " ".join(box.text.split())
+        is_most_of_title = text in title and 2 * len(text) > len(title)
+        if is_most_of_title or box.matches(_PAGE_TITLE):
+            box.attrs[KEEP] = ""
+            if box.tag == "div":
+                box.tag = "h1"
+            return
+
+
 def remove_permalinks(body: Element) -> None:
     """The ¶ or # beside a heading. The link itself stays, since it may carry the heading's id."""
-    for link in body.select("a[href*='#'], a.headerlink"):
+    for link in body.select("a[href*='#']:not(sup > *), a.headerlink"):
         is_sign = not link.text.strip(_PERMALINK_SIGNS)
         if is_sign or (link.has_class("headerlink") and len(link.text) < 3):
             link.attrs["href"] = ""
             if link.select_one("[id]") is None:
                 link.clear()
-    body.remove(".mw-editsection")
+    body.remove(f".mw-editsection, :is({HEADINGS}) > button:is([title^=Copy], [aria-label^=Copy])")
 
 
 def keep_written_line_breaks(body: Element) -> None:
@@ -78,8 +103,12 @@ def keep_written_line_breaks(body: Element) -> None:
     styled = "[style*=pre-line i], [style*=pre-wrap i], .whitespace-pre-line, .whitespace-pre-wrap"
     for element in body.select(f":is({styled}):not(pre, pre *)"):
         for node in element.children:
-            if isinstance(node, Text) and "\n" in node.data.strip():
-                lines = node.data.split("\n", 1000)
+            if not isinstance(node, Text) or "\n" not in node.data.strip():
+                continue
+            if node.data.count("\n") > _MOST_BREAKS:  # a log, for which an element a line would take too much memory
+                node.wrap(Element("pre"))
+            else:
+                lines = node.data.split("\n")
                 node.replace_with(*(part for line in lines for part in (Text(line), Element("br"))))
 
 
@@ -109,7 +138,11 @@ def separate_fields(body: Element) -> None:
 
 
 def separate_labels(body: Element) -> None:
-    """A bold label before its number, and the small print after a heading's words."""
+    """Parts that only a style sheet sets apart: a parameter and its type, a label and its number, small print."""
+    for separator in body.select("span:is(.sep, .separator, .divider):empty:not(pre *, code *)"):
+        separator.text = " "
+    for kind in body.select("dt > .classifier:not(.classifier-delimiter + *)"):
+        kind.insert_before(Text(": "))
     for label in body.select(":is(div, li)[class] > :is(b, strong):first-child"):
         value = label.next_sibling
         is_label = node_before(label) is None and label.text.istitle() and label.text[-3:].islower()
@@ -165,9 +198,12 @@ def _is_bare(element: Element) -> bool:
 
 def _is_row_of_words(element: Element, *, is_bare: bool) -> bool:
     """A box of a few short elements, with no text of its own. Its class, or their lack of one, must bear that out."""
-    if len(element) > _MOST_FIELDS or element.tag not in ("div", "li", "a", "p"):
+    if len(element) > _MOST_FIELDS or element.tag not in ("div", "li", "a", "p", "span"):
         return False
     classes = element.attr("class") or ""
+    if element.tag == "span":
+        kinds = {field.attr("class") for field in child_elements(element)}
+        return bool(_LIST_NAME.search(classes)) and len(kinds) == 1
     # A paragraph needs more evidence, since a word processor may split its words between spans.
     is_row = bool(classes and is_bare) if element.tag == "p" else bool(classes or is_bare)
     if not is_row and not _ROW_NAME.search(classes):
