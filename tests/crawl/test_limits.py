@@ -93,3 +93,11 @@ async def test_the_whole_lines_in_500_kib_of_robots_txt_are_obeyed(start, web, n
     rules = opening.ljust(500 * 1024 - len(last_rule) + over, "#") + last_rule
     Site(web, {"/robots.txt": plain(rules)}, numbered(4))
     assert paths(await start().job("crawl", url=SITE)) == (["/", "/p2", "/p3"] if over else ["/", "/p3"])
+
+
+@AT_AND_OVER
+async def test_a_robots_txt_with_over_20000_wildcards_closes_the_site(start, web, over):
+    rules = "User-agent: *\n" + "".join(f"Disallow: /*old{n}\n" for n in range(19_999 + over))
+    Site(web, {"/robots.txt": plain(rules)}, numbered(2))
+    job = await start().job("crawl", url=SITE)
+    assert (job["status"], "20,000 wildcards" in str(job)) == ("failed" if over else "completed", bool(over))

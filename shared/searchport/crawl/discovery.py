@@ -29,8 +29,8 @@ _MAX_SITEMAPS_CONSIDERED = 2_000
 _MAX_NEARBY_CHARS = 400
 # An index links to each page many times over, and each address is judged once.
 _ADDRESSES_REMEMBERED = 1024
-# Other work gets the event loop after this many links.
-_LINKS_AT_A_TIME = 50
+# Other work gets the event loop after this many links. Against a very long robots.txt, each takes milliseconds.
+_LINKS_AT_A_TIME = 10
 # A site's author chose the pages in llms.txt. A sitemap has them all, so it comes after what links lead to directly.
 _DEPTH_IN_LIST = {Role.LLMS_TXT: 1, Role.SITEMAP: 3}
 _SITEMAP_ADDRESS = re.compile(r"site[-_]?map.*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE)

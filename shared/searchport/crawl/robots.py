@@ -1,13 +1,12 @@
 """A site's robots.txt, as RFC 9309 reads it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
 
-from searchport.crawl.path_rules import PathRules
+from protego import Protego
+
 from searchport.crawl.scope import as_served
 from searchport.errors import PageError, PageFailure
 from searchport.pages.fetch.client import Fetcher
@@ -17,17 +16,11 @@ from searchport.util.user_agent import PRODUCT
 
 # The RFC asks that at least this much be read.
 _MAX_BYTES = 500 * 1024
-# Owners misspell these names, and leave out the colon.
-_FIELD = re.compile(
-    r"(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>di[as]{2,3}ll?[ao]w)"
-    r"|(?P<delay>crawl[- ]?delay)|(?P<sitemap>site-?maps?)|(?P<host>host))(?:\s*+:|\s|$)"
-    r"|(?P<other>[\w-]++)\s*+:",
-    re.IGNORECASE,
-)
+# Each star may be tried on every link.
+MAX_STARS = 20_000
+_AGENT_LINE = re.compile(r"^[^\S\n]*+user[- ]?agent(?:[^\S\n]|:)++(?P<name>[^#\n]++)", re.IGNORECASE | re.MULTILINE)
 # Owners often copy the version from their logs along with the name.
 _OUR_NAME = re.compile(rf"\*?{PRODUCT}(?![\w-])", re.IGNORECASE)
-_SECONDS = re.compile(r"\d{1,20}(?:\.\d*)?|\.\d+")
-_ORIGIN = re.compile(r"^[^/]*//[^/?]*/?")
 
 
 @dataclass(frozen=True)
@@ -39,8 +32,7 @@ class Robots:
     closed: str = ""
 
     def allows(self, url: str) -> bool:
-        path = _ORIGIN.sub("/", as_served(url).partition("#")[0])
-        return not self.closed and self._rules.allow(path)
+        return not self.closed and self._rules.can_fetch(as_served(url), PRODUCT)
 
     def require_allowed(self, url: str) -> None:
         if not self.allows(url):
@@ -48,38 +40,15 @@ class Robots:
 
     @property
     def crawl_delay(self) -> float:
-        return max((float(value) for value in self._group["delay"] if _SECONDS.fullmatch(value)), default=0.0)
+        return self._rules.crawl_delay(PRODUCT) or 0.0
 
     @property
     def sitemaps(self) -> list[str]:
-        return [value for name, value in _fields(self.text) if name == "sitemap" and value]
+        return list(self._rules.sitemaps)
 
     @cached_property
-    def _rules(self) -> PathRules:
-        return PathRules(self._group["allow"], self._group["disallow"])
-
-    @cached_property
-    def _group(self) -> dict[str, list[str]]:
-        """The values of each field in the groups that name us or, if none does, in those for everyone."""
-        groups: dict[str, dict[str, list[str]]] = {}
-        agents: set[str] = set()
-        previous = ""
-        for name, value in _fields(self.text):
-            # These two belong to the whole site, wherever they stand.
-            if name in ("sitemap", "host"):
-                continue
-            if name == "agent" and previous != "agent":
-                agents = set()
-            if name == "agent" and _OUR_NAME.match(value):
-                agents.add(PRODUCT)
-            elif name == "agent" and value == "*":
-                agents.add("*")
-            for agent in agents:
-                values = groups.setdefault(agent, defaultdict(list))[name]
-                if value:
-                    values.append(value)
-            previous = name
-        return groups.get(PRODUCT) or groups.get("*") or defaultdict(list)
+    def _rules(self) -> Protego:
+        return Protego.parse(_AGENT_LINE.sub(_plain_agent_line, "\n".join(self.text.splitlines())))
 
 
 async def fetch_robots(fetcher: Fetcher, origin: str, visit: Visit, timeout: float) -> Robots:
@@ -103,17 +72,23 @@ async def fetch_robots(fetcher: Fetcher, origin: str, visit: Visit, timeout: flo
     if fetched.truncated:
         # Half a rule could allow more than the whole of it.
         text = text.replace("\r", "\n").rpartition("\n")[0]
+    if text.count("*") > MAX_STARS:
+        return Robots(closed=f"the site's robots.txt has over {MAX_STARS:,} wildcards, so nothing may be crawled")
     return Robots(text)
+
+
+def _plain_agent_line(line: re.Match[str]) -> str:
+    """Gives all other crawlers one name.
+
+    Protego would take a group for `search` as ours, and it copies a group's rules for each name in it.
+    """
+    name = line["name"].strip()
+    if _OUR_NAME.match(name):
+        name = PRODUCT
+    elif name != "*":
+        name = "another"
+    return f"User-agent: {name}"
 
 
 def _closed(cause: str) -> Robots:
     return Robots(closed=f"the site's robots.txt could not be read ({cause}), so nothing may be crawled; try later")
-
-
-def _fields(text: str) -> Iterator[tuple[str, str]]:
-    """The name and the value of each line that has a field."""
-    for line in text.splitlines():
-        content = line.partition("#")[0].strip()
-        field = _FIELD.match(content)
-        if field:
-            yield str(field.lastgroup), content[field.end() :].strip()
