@@ -43,7 +43,10 @@ class MeteredAws(Aws):
 
     async def call(self, service, operation, params, **options):
         await asyncio.sleep(STORE_LATENCY)
-        if operation not in ("get_item", "query"):
+        if operation == "batch_write_item":
+            (requests,) = params["RequestItems"].values()
+            self.writes += sum(_units([request["PutRequest"]["Item"]], 1024) for request in requests)
+        elif operation not in ("get_item", "query"):
             # An update is to the day's counters, which for a few keys fit in one unit.
             self.writes += _units([params.get("Item", {})], 1024)
         reply = await super().call(service, operation, params, **options)
