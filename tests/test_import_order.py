@@ -19,6 +19,7 @@ LAYERS = [
     "links",
     "search pages",
     "passages links.targets",
+    "links.recent",
     "jobs",
     "routing",
     "providers",

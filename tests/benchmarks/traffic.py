@@ -46,12 +46,17 @@ class MeteredAws(Aws):
         if operation == "batch_write_item":
             (requests,) = params["RequestItems"].values()
             self.writes += sum(_units([request["PutRequest"]["Item"]], 1024) for request in requests)
-        elif operation not in ("get_item", "query"):
+        elif operation not in ("get_item", "batch_get_item", "query"):
             # An update is to the day's counters, which for a few keys fit in one unit.
             self.writes += _units([params.get("Item", {})], 1024)
         reply = await super().call(service, operation, params, **options)
         if operation in ("get_item", "query"):
             self.reads += _units(reply.get("Items", [reply.get("Item", {})]), 4096) / (2 - params["ConsistentRead"])
+        if operation == "batch_get_item":
+            (asked,) = params["RequestItems"].values()
+            (rows,) = reply["Responses"].values()
+            absent = len(asked["Keys"]) - len(rows)
+            self.reads += (absent + sum(_units([row], 4096) for row in rows)) / (2 - asked["ConsistentRead"])
         return reply
 
 
@@ -78,15 +83,18 @@ def _serper(request):
 async def _searches(table, key):
     web = Web()
     web.on("serper.test", _serper, PROVIDER_LATENCY)
-    first, second = (Product(web, "", keys("serper") | {"SEARCH_TABLE": table}, aws=MeteredAws()) for _ in range(2))
+    products = [Product(web, "", keys("serper") | {"SEARCH_TABLE": table}, aws=MeteredAws()) for _ in range(3)]
+    first, second, third = products
     found = {"uncached": [await _traffic(first, f"tide {number}") for number in range(SEARCHES)]}
     found["cached in memory"] = [await _traffic(first, f"tide {SEARCHES - 1}")]
     found["cached in the store"] = [await _traffic(second, "tide 0")]
     await _traffic(first, stand_ins.HIDDEN)
     found["cached in memory, with goto links"] = [await _traffic(first, stand_ins.HIDDEN)]
     found["cached in the store, with goto links"] = [await _traffic(second, stand_ins.HIDDEN)]
+    await first.job("resolve_links", search_id=(await first.json("search", query=stand_ins.HIDDEN))["search_id"])
+    found["cached in the store, with goto links since resolved"] = [await _traffic(third, stand_ins.HIDDEN)]
     found["uncached, with a key not seen in the last 30 s"] = [await _traffic(first, "moon", key)]
-    for product in (first, second):
+    for product in products:
         await product.runtime.aclose()
     return found
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 
 from searchport.errors import StoreError
+from searchport.links.recent import RecentResolutions
 from searchport.store.memory import LruCache
 from searchport.store.protocol import Store, digest
 from searchport.util.aio import gather
@@ -20,6 +21,7 @@ class Links:
     """Targets by link, in the store, with the recently used ones in memory too."""
 
     def __init__(self, store: Store, clock: Clock) -> None:
+        self.recent = RecentResolutions(store, clock)
         self._store = store
         self._memory = LruCache[str](_LINKS_IN_MEMORY, clock)
 
@@ -46,4 +48,8 @@ class Links:
         return targets
 
     async def remember(self, targets: Mapping[str, str]) -> None:
+        if not targets:
+            return
+        # First, since a step that is run again does not ask for the links that are stored.
+        await self.recent.add(targets)
         await gather(self._store.put(LINKS_GROUP, digest(link), url, _KEEP_SECONDS) for link, url in targets.items())

@@ -12,7 +12,7 @@ from searchport.search.stored import SEARCH_ID, StoredSearch
 from searchport.store.codec import load
 from searchport.store.memory import LruCache
 from searchport.store.protocol import Store
-from searchport.util.aio import gather
+from searchport.util.aio import both, gather
 from searchport.util.clock import DAY, MINUTE, Clock
 from searchport.util.text import bare_id
 
@@ -61,19 +61,21 @@ class SearchCache:
         search: Callable[[StoredSearch | None], Awaitable[StoredSearch]],
         *,
         fresh: bool,
-        meanwhile: Callable[[], Awaitable[None]],
+        beside_read: Callable[[], Awaitable[None]],
+        beside_lease: Callable[[], Awaitable[None]],
     ) -> tuple[StoredSearch, bool]:
         """A search that holds the window, and whether it came from the cache. A failing store never fails it.
 
         `search` is given any cached search that it can build on. With `fresh`, only results that arrive after this
-        call began will do. `meanwhile` is run beside the write that takes the lease, to share its round trip.
+        call began will do. `beside_read` and `beside_lease` share the round trips of the store's first read and of the
+        write that takes the lease.
         """
         remembered = None if fresh else self._memory.get(key)
         if remembered and not window.missing_from(remembered):
             return remembered, True
 
         try:
-            key, found = await self._find_or_lease(call, key, window, fresh, meanwhile)
+            _, (key, found) = await both(beside_read(), self._find_or_lease(call, key, window, fresh, beside_lease))
         except StoreError as error:
             log.warning("searching without the cache: %s", error)
             outcome = await search(None)
@@ -88,7 +90,7 @@ class SearchCache:
         return outcome, False
 
     async def _find_or_lease(
-        self, call: Call, key: str, window: Window, fresh: bool, meanwhile: Callable[[], Awaitable[None]]
+        self, call: Call, key: str, window: Window, fresh: bool, beside_lease: Callable[[], Awaitable[None]]
     ) -> tuple[str, StoredSearch | Lease]:
         """Waits for the search or the right to make it. Also returns its key, which may be the page's own."""
         began = self._clock()
@@ -108,12 +110,12 @@ class SearchCache:
             if not entry.is_held(self._clock()):
                 current_ends = self._expiry(current) if current else 0.0
                 lease = Lease(self._store, self._clock, key, window.tens, current, current_ends)
-                acquired, _ = await gather([lease.acquire(version), meanwhile()])
+                acquired, _ = await gather([lease.acquire(version), beside_lease()])
                 if acquired:
                     return key, lease
             elif set(entry.tens).isdisjoint(window.tens):
                 # The holder is after another page. Rather than queue behind it, this page gets an entry of its own.
-                return await self._find_or_lease(call, f"{key}:{window.tens.start}", window, fresh, meanwhile)
+                return await self._find_or_lease(call, f"{key}:{window.tens.start}", window, fresh, beside_lease)
             else:
                 await asyncio.sleep(min(pause, call.remaining()))
                 pause = min(pause * 1.4, _MAX_POLL_SECONDS)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from searchport.call import CALL_SECONDS, Call
 from searchport.errors import SearchportError
+from searchport.links.recent import Resolutions
 from searchport.links.targets import Links
 from searchport.providers.query import Query
 from searchport.providers.results import Result
@@ -82,16 +83,25 @@ class SearchService:
                 return await self._aggregate(call, query, provider, fresh)
             return await self._extend(call, query, selection, earlier)
 
+        recent: Resolutions | None = None
+
+        async def read_recent() -> None:
+            nonlocal recent
+            recent = await self._links.recent.read()
+
+        key = _cache_key(query, selection)
         outcome, cached = await self._cache.get_or_search(
-            call, _cache_key(query, selection), window, fetch, fresh=fresh, meanwhile=self._router.health.refresh
+            call, key, window, fetch, fresh=fresh, beside_read=read_recent, beside_lease=self._router.health.refresh
         )
         call.counts["cache_hits"] += cached
 
         notes = _notes_to_show(outcome, selection, window, cached=cached)
         if notes != outcome.notes:
             outcome = replace(outcome, notes=notes)
+        if cached and recent and recent.covers(outcome.created):
+            outcome = outcome.resolved(recent.of(outcome.goto_links))
         # Nobody can have resolved the links of a search that has only just been made, which saves a read.
-        if cached or outcome.created < began:
+        elif cached or outcome.created < began:
             outcome = await self.with_known_links(outcome)
         return Hit(outcome, cached, call.spent)
 

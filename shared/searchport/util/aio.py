@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 # A timer may fire this much before its time.
 _TIMER_SLACK = 0.001
@@ -34,6 +35,13 @@ async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
     except BaseException:
         await cancel(tasks)
         raise
+
+
+async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
+    """`gather` for two results of different types."""
+    work: list[Awaitable[Any]] = [first, second]
+    first_result, second_result = await gather(work)
+    return first_result, second_result
 
 
 async def cancel(tasks: "Sequence[asyncio.Future[Any]]") -> None:
