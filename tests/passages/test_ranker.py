@@ -276,3 +276,11 @@ async def test_a_claims_evidence_is_not_passed_over_for_standing_far_down():
 
     claim = "The dam on the river opened to boats"
     assert await lead_of_the_later(claim) > await lead_of_the_later(f"{claim}?")
+
+
+async def test_a_label_within_an_entry_stays_with_what_it_introduces():
+    before = "Returns the river's depth in metres at the given gauge, as of the last reading that was taken there."
+    note = "Otters may disturb the gauge at night, and readings that are taken then should not be trusted far."
+    markdown = f"- **depth(gauge)**\n  {before}\n\n  Note\n\n  {note}"
+    text = await filled([page(0, markdown)], "otters at night", max_tokens=60)
+    assert f"Note\n\n  {note}" in text

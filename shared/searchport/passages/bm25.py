@@ -1,7 +1,7 @@
 """How well the words of each unit in a pool match a question."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import pairwise
@@ -28,6 +28,8 @@ class WordMatch:
     terms: dict[int, Counter[str]]
     # How rare each term of the question is in the pool.
     weights: dict[str, float]
+    # The units that match in their own text, and not only in what they stand under.
+    in_own_text: Set[int] = frozenset()
 
 
 def match_words(indexes: Sequence[Index], question: Question) -> WordMatch:
@@ -57,7 +59,7 @@ def match_words(indexes: Sequence[Index], question: Question) -> WordMatch:
         in_order = sorted(matches.get(position, ()))
         scores[position] += _best_sentence(in_order, weights)
         scores[position] += _PHRASE_WEIGHT * _shared_phrases(in_order, phrases, weights)
-    return WordMatch(scores, terms, weights)
+    return WordMatch(scores, terms, weights, matches.keys())
 
 
 def _bm25(counts: Counter[str], relative_length: float, weights: dict[str, float]) -> float:

@@ -50,6 +50,8 @@ class Index:
         for position, unit in enumerate(units):
             by_context[unit.path, unit.term, unit.frame].append(position)
         self._sharing_context = list(by_context.values())
+        # How many sections and entries the text has.
+        self.places = len({(path, term) for path, term, _ in by_context})
         self._contexts = _Texts(_context(units[positions[0]]) for positions in self._sharing_context)
 
     def in_bodies(self, question: Question) -> Matches:

@@ -11,6 +11,7 @@ from searchport.passages.entries import entry_match
 from searchport.passages.pool import Pool, Scores
 from searchport.passages.recency import staleness
 from searchport.passages.terms import Question, terms_of
+from searchport.passages.units import Wrapper
 
 # What each signal adds to a unit's score, which is roughly the logarithm of its odds of holding the answer. Most of
 # these come from a logistic fit to the tuning half of the evidence benchmark.
@@ -23,6 +24,10 @@ WEIGHTS = {
     "paragraph": 0.7,  # the best relevance in the rest of its paragraph
     "beyond_title": 0.8,  # the share of the question that it has and its page's title lacks
     "best_in_source": -1.3,  # the best relevance in its source: each page words the answer in its own way
+    "behind_in_reference": -1.2,  # how far it is behind that best, in a page of many sections or entries
+    "best_in_entry": 1.0,  # the best relevance in the entry that it opens, which says what the rest is about
+    "row_relevance": 1.1,  # its relevance again if it is a table's row, which has few words to match
+    "no_own_words": -0.9,  # it has none of the question's words, though its headings may
     "search_rank": 1.8,
     "staleness": -3.5,  # how far its source's date is behind the newest
     "near_the_top": 0.3,
@@ -45,6 +50,8 @@ _FOR_A_CLAIM = {"paragraph": 0.0, "near_the_top": 0.0, "depth": -0.15}
 _SHORTLIST = 300
 # Past this many units, a place further down a page is no less likely.
 _DEEPEST = 100
+# A page with so many sections and entries counts wholly as a reference, and one with fewer in part.
+_PLACES_IN_A_REFERENCE = 30
 _STUB_WORDS = 3
 _SNIPPET_CHARS = 320
 _STRETCH_CHARS = 10
@@ -102,9 +109,12 @@ class Signals:
         self._staleness = staleness(question.text, pool.sources)
         self._title_terms = [set(terms_of(source.title)) for source in pool.sources]
         self._best_in_source: dict[int, float] = defaultdict(float)
+        self._best_in_entry: dict[tuple[int, Wrapper], float] = defaultdict(float)
         for position, relevance_share in self._relevance.items():
             source = pool.texts[position].source
             self._best_in_source[source] = max(self._best_in_source[source], relevance_share)
+            if term := pool.units[position].term:
+                self._best_in_entry[source, term] = max(self._best_in_entry[source, term], relevance_share)
 
     def shortlist(self) -> list[int]:
         pool = self._pool
@@ -119,6 +129,7 @@ class Signals:
         unit = self._pool.units[position]
         return {
             **self._of_words(position),
+            **self._of_structure(position),
             **self._of_place(position),
             **self._of_answers(position),
             "is_question": unit.text.endswith(("?", "？")),
@@ -156,7 +167,20 @@ class Signals:
             "paragraph": max((relevance.get(near, 0.0) for near in self._pool.same_paragraph(position)), default=0.0),
             "beyond_title": self._share_of_question(beyond_title),
             "best_in_source": self._best_in_source[source],
+            "no_own_words": position not in self._words.in_own_text,
         }
+
+    def _of_structure(self, position: int) -> dict[str, float]:
+        """A story has its answer near the top, but a manual has it wherever the question's words are."""
+        unit, text = self._pool.units[position], self._pool.texts[position]
+        relevance = self._relevance.get(position, 0.0)
+        is_reference = min(1.0, log(text.index.places, _PLACES_IN_A_REFERENCE))
+        signals = {"behind_in_reference": is_reference * (self._best_in_source[text.source] - relevance)}
+        if unit.term and unit.defines:
+            signals["best_in_entry"] = self._best_in_entry[text.source, unit.term]
+        if unit.is_row:
+            signals["row_relevance"] = relevance
+        return signals
 
     def _share_of_question(self, terms: Iterable[str]) -> float:
         return fsum(map(self._words.weights.__getitem__, terms)) / self._total_weight

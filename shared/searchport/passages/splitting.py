@@ -8,7 +8,7 @@ from itertools import groupby
 from searchport.passages.blocks import Block, blocks, excerpts
 from searchport.passages.cutting import Size, words_in
 from searchport.passages.pieces import pieces
-from searchport.passages.placement import placed_blocks
+from searchport.passages.placement import is_label, placed_blocks
 from searchport.passages.units import Unit, joined
 
 # About how long a unit is, for numbering the units of an excerpt without reading what comes before it.
@@ -151,7 +151,12 @@ def _must_part(previous: Unit, unit: Unit, grain: Grain) -> bool:
 def _introduction(group: list[Unit], following: Unit, size: Size) -> list[Unit]:
     """The group's last unit, if it is a heading or a label that belongs with the following unit and fits beside it."""
     last = group[-1]
-    if following.is_heading or last.wrappers or not (last.is_heading or last.defines):
+    if last.term:
+        # Within an entry, `defines` marks the entry's start. A later label, such as "Note", introduces what follows.
+        introduces = last.term == following.term and not last.defines and is_label(last.text)
+    else:
+        introduces = last.is_heading or bool(last.defines)
+    if following.is_heading or last.frame or not introduces:
         return []
     return [last] if last.words + _added_words(None, following) <= size.most else []
 

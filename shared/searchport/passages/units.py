@@ -45,6 +45,11 @@ class Unit:
         return self.words >= _LEAST_PROSE_WORDS and self.text.rstrip(_CLOSING_MARKS).endswith(_FULL_STOPS)
 
     @property
+    def is_row(self) -> bool:
+        """Whether its frame is a table's header. Code's frame is closed as well."""
+        return self.frame is not None and not self.frame.closing
+
+    @property
     def wrappers(self) -> list[Wrapper]:
         return [wrapper for wrapper in (self.term, self.frame) if wrapper]
 
