@@ -60,7 +60,12 @@ def shares():
 
 
 def tokens_needed():
-    needed = {name: [tokens_to_reach(share, curve) for share in SHARES] for name, curve in curves().items()}
+    return compared("Tokens to reach a share of the answers", curves())
+
+
+def compared(title, by_method):
+    """The tokens that each method needs, and the first one's as a share of the best of the others'."""
+    needed = {name: [tokens_to_reach(share, curve) for share in SHARES] for name, curve in by_method.items()}
     rows = [[name, *(f"{round(count, -1):,.0f}" if count else "" for count in each)] for name, each in needed.items()]
     against_the_best = []
     checks = []
@@ -72,7 +77,7 @@ def tokens_needed():
         checks.append(ratio(f"Tokens to answer {share:.0%}, against the best baseline's", part, most=AIM))
     rows.append(["searchport against the best of the others", *against_the_best])
     header = ("Method", *(f"To answer {share:.0%}" for share in SHARES))
-    return Table("Tokens to reach a share of the answers", rows, header=header, checks=checks)
+    return Table(title, rows, header=header, checks=checks)
 
 
 TABLES = (shares, tokens_needed)

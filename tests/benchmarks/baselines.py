@@ -6,6 +6,7 @@ pays for the whole of a reply.
 
 import re
 from collections import deque
+from functools import lru_cache
 
 from searchport.pages.formats.html.page import read_html
 from searchport.util.markdown import from_markdown
@@ -16,13 +17,9 @@ from tests.support import evidence
 PASSAGE_WORDS = 60
 
 
-def _pages(question):
-    return [evidence.load()[1][result["page"]] for result in question["results"]]
-
-
 def snippets(question):
     """The shortest useful reply of a search tool."""
-    results = zip(_pages(question), question["results"], strict=True)
+    results = zip(question["pages"], question["results"], strict=True)
     return "\n".join(f"{page['title']}\n{page['url']}\n{result.get('snippet', '')}" for page, result in results)
 
 
@@ -31,7 +28,7 @@ def fetched(questions, most_tokens):
     with Rig(providers=()) as rig:
         server = libraries.fetch_server(rig)
         for question in questions:
-            waiting = deque((page, 0) for page in _pages(question))
+            waiting = deque((page, 0) for page in question["pages"])
             text = ""
             while waiting and evidence.scorer().tokens(text) < most_tokens:
                 page, start = waiting.popleft()
@@ -43,9 +40,14 @@ def fetched(questions, most_tokens):
             yield text
 
 
+@lru_cache(maxsize=1)
+def _text(html, url):
+    return from_markdown(read_html(html, url).markdown)
+
+
 def _passages(page):
     """Runs of whole sentences, from the same text that `lookup` ranks."""
-    text = from_markdown(read_html(page["html"], page["url"]).markdown)
+    text = _text(page["html"], page["url"])
     words = []
     for sentence in re.split(r"(?<=[.?!])\s+|\n", text):
         if words and len(words) + len(sentence.split()) > PASSAGE_WORDS:
@@ -60,7 +62,7 @@ def embedded(questions):
     with Rig(providers=()) as rig:
         model = libraries.minilm(rig)
         for question in questions:
-            pool = [(page, passage) for page in _pages(question) for passage in _passages(page)]
+            pool = [(page, passage) for page in question["pages"] for passage in _passages(page)]
             order, cpu = model.call(question=question["question"], passages=[passage for _, passage in pool])
             numbers = {}
             lines = []

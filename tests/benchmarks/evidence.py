@@ -51,6 +51,11 @@ def with_product(work, variables=None, loop_factory=VirtualLoop):
 
 @cache
 def replies(budgets=BUDGETS, languages=tuple(LANGUAGES), reranker=None):
+    """`looked_up` for the evidence set."""
+    return looked_up([each for each in evidence.load()[0] if each["language"] in languages], budgets, reranker)
+
+
+def looked_up(questions, budgets, reranker=None):
     """Each question with each budget, and the text that `lookup` gave."""
 
     def forward(request):
@@ -60,9 +65,7 @@ def replies(budgets=BUDGETS, languages=tuple(LANGUAGES), reranker=None):
     async def ask(product, web):
         web.on("rerank.test", forward)
         found = []
-        for question in evidence.load()[0]:
-            if question["language"] not in languages:
-                continue
+        for question in questions:
             evidence.publish(web, question)
             for budget in budgets:
                 # Two questions can have different copies of one address.

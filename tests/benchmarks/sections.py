@@ -14,7 +14,7 @@ import pytest
 from tests.benchmarks.report import Table
 
 # These count answers and tokens, which a busy machine does not change, so they run side by side. Longest first.
-COUNTED = ("answers", "crawl", "evidence", "research", "tokens", "passages", "claims", "places")
+COUNTED = ("answers", "how_to", "crawl", "evidence", "research", "tokens", "passages", "claims", "places")
 # These have the machine to themselves.
 TIMED = ("ranking", "extraction", "documents", "interfaces", "start", "warm", "resilience", "peers")
 

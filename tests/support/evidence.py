@@ -21,8 +21,10 @@ def scorer():
 
 @cache
 def load():
-    """The questions whose pages hold the answer, and the pages by id."""
+    """The questions whose pages hold the answer, each with its `pages`, and all the pages by id."""
     questions, pages = scorer().load(reference("bench/evidence"))
+    for question in questions:
+        question["pages"] = [pages[result["page"]] for result in question["results"]]
     return [question for question in questions if question["in_pages"]], pages
 
 
@@ -37,11 +39,9 @@ def holds_answer(reply, question, budget):
 
 def publish(web: Web, question):
     """Makes the Serper stand-in give the question's results, and serves each under its true address."""
-    _, pages = load()
     rows = []
     served = {}
-    for result in question["results"]:
-        page = pages[result["page"]]
+    for result, page in zip(question["results"], question["pages"], strict=True):
         rows.append({"title": page["title"], "link": page["url"], "snippet": result.get("snippet", "")})
         address = httpx.URL(page["url"])
         served.setdefault(address.netloc.decode(), {})[address.raw_path] = page["html"]

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from functools import lru_cache
 
 import numpy as np
 import onnxruntime
@@ -25,10 +26,15 @@ def main(folder):
         vector = model.run(None, inputs)[0][0].mean(axis=0)
         return vector / np.linalg.norm(vector)
 
+    # Several questions in a row may be about one page.
+    @lru_cache(maxsize=1)
+    def embed_all(passages):
+        return np.array([embed(text) for text in passages])
+
     for line in sys.stdin:
         request = json.loads(line)
         began = time.process_time()
-        similarities = np.array([embed(text) for text in request["passages"]]) @ embed(request["question"])
+        similarities = embed_all(tuple(request["passages"])) @ embed(request["question"])
         order = np.argsort(-similarities).tolist()
         print(json.dumps({"id": request["id"], "cpu": time.process_time() - began, "result": order}), flush=True)
 
