@@ -120,10 +120,3 @@ def test_a_refresh_is_followed_only_when_it_comes_soon(delay, text, is_followed)
 def test_five_authors_are_named(count, end):
     head = "".join(f"<meta name=citation_author content='Ann {letter}'>" for letter in "ABCDEF"[:count])
     assert read(article(STORY, head=head)).metadata.author.endswith(end)
-
-
-@pytest.mark.parametrize(
-    ("shown", "day"), [("12/04/2025", ""), ("13/04/2025", "2025-04-13"), ("4/13/2025", "2025-04-13")]
-)
-def test_a_date_with_slashes_is_read_when_it_can_be_only_one_day(shown, day):
-    assert read(article(f"<h1>Tides</h1><time>{shown}</time>{STORY}")).metadata.published == day

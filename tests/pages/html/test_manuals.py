@@ -76,8 +76,13 @@ def test_no_part_of_a_manuals_page_is_lost(html):
             "<table><tr><th>Task<th>Code<tr><td>Loop<td><pre> for x in y:\n     go(x)</pre></table>",
             "| Task | Code |\n| --- | --- |\n| Loop | `for x in y:`<br>`    go(x)` |",
         ),
+        (
+            "<div class=language-js><span class=lang>js</span><pre><span class=line>go()</span>\n"
+            "<span class='line diff remove'>wait(1)</span>\n<span class='line diff add'>wait(2)</span></pre></div>",
+            "```js\n go()\n-wait(1)\n+wait(2)\n```",
+        ),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_manuals_markup_reads_as_it_is_shown(markup, expected):
     assert written(markup) == expected

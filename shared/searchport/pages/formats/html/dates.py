@@ -7,7 +7,7 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = rf"(?P<month>{_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-# 03/04/2025 is left out: it is March in one country and April in the next. 25/04/2025 can be only one day.
+# 03/04/2025 is left out: it is March in one country and April in the next.
 _FORMS = tuple(
     re.compile(form, re.IGNORECASE)
     for form in (
@@ -15,8 +15,6 @@ _FORMS = tuple(
         rf"\b{_MONTH} {_DAY},? {_YEAR}(?!\d)",
         rf"(?<!\d){_DAY}[ -](?:of )?{_MONTH},?[ -]{_YEAR}(?!\d)",
         rf"(?<![\d.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}(?!\d)",
-        rf"(?<![\d/])(?P<day>1[3-9]|[23]\d)/(?P<month>\d\d?)/{_YEAR}(?!\d)",
-        rf"(?<![\d/])(?P<month>\d\d?)/(?P<day>1[3-9]|[23]\d)/{_YEAR}(?!\d)",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:T|$)",
     )
 )

@@ -33,7 +33,6 @@ _POPUPS = "dialog, [role=dialog], [role=alertdialog], [role=tooltip], [role=menu
 _SECTION_POINTERS = "div:is(.header, .nav-panel, .node):has(> p > a:is([accesskey], [rel]))"
 _SITE_MENUS = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
 _POSTER = f"{named('author user profile poster member', 'class')}, {PROFILE_LINKS}"
-_MAYBE_CONTENTS = f":is(div, ul, ol, section, table, nav):is({named('toc')})"
 _MOST_LINKS = 0.3
 _SUBSTANTIAL_MAIN = 5 * LITTLE_TEXT
 _LANDMARKS = (
@@ -110,7 +109,7 @@ def drop_furniture(body: Element, trimmings: Trimmings) -> None:
 
 def _tables_of_contents(body: Element, *, least: float) -> set[Element]:
     """A manual's front page has little but its table of contents, which may come in several parts."""
-    parts = [box for box in body.select(_MAYBE_CONTENTS) if "toc" in class_words(names_of(box))]
+    parts = [box for box in body.select(named("toc")) if "toc" in class_words(names_of(box))]
     return set(parts) if sum(map(size, outermost(parts))) >= least else set()
 
 
@@ -183,12 +182,11 @@ def _is_in_course_of_text(element: Element) -> bool:
     words = class_words(element.attr("class")) & _FURNITURE_WORDS
     if element.matches("table:has(th)") or (element.tag == "ul" and words == {"toc"}):
         return in_section and follows_text
-    if element.select_one(CONTROLS) or link_size(element) > _MOST_LINKS * size(element):
-        return False
     if words == {"sidebar"}:
-        return in_section and (follows_text or holder.matches(".section, [class^=sect]"))
-    # An id such as `footer-margin` names the subject, and not the box.
-    return element.tag == "div" and not words and follows_text and len(class_words(element.attr("id"))) > 1
+        belongs = in_section and (follows_text or holder.matches(".section, [class^=sect]"))
+    else:  # an id such as `footer-margin` names the subject, and not the box
+        belongs = element.tag == "div" and not words and follows_text and len(class_words(element.attr("id"))) > 1
+    return belongs and element.select_one(CONTROLS) is None and link_size(element) <= _MOST_LINKS * size(element)
 
 
 def _is_named_for_its_heading(element: Element) -> bool:

@@ -39,10 +39,9 @@ _ARTICLE_MARKUP = (
     "meta[property='article:published_time'], meta[property='og:type'][content*=product], .hentry, .h-entry, "
     "[itemprop=articleBody]"
 )
-_COMMENT_BOXES = f":is(div, section, aside, ol, ul):is({named('comment respond disqus')})"
+_MAYBE_REPLIES = f":is(div, section, article, aside, ol, ul):is({named('comment repl answers respon disqus')})"
 _COMMENT_WORDS = word_set("comments commentlist respond disqus")
 _LEAST_ARTICLE = 10 * LITTLE_TEXT
-_REPLY_BOXES = f":is(div, section, article, aside, ol, ul):is({named('comment repl answers responses')})"
 _REPLY_WORDS = word_set("comment comments commentlist reply replies answers responses")
 # The latest comments on other pages, and what invites a new one.
 _NO_REPLY_WORDS = word_set("recent latest widget form respond count")
@@ -79,12 +78,13 @@ def settle_replies(body: Element, trimmings: Trimmings, kind: PageKind) -> bool:
 
     Under a short article, the comments are what the page is for.
     """
-    sections = list(filter(_is_comment_section, body.select(_COMMENT_BOXES)))
+    boxes = body.select(_MAYBE_REPLIES)
+    sections = list(filter(_is_comment_section, boxes))
     if kind is PageKind.ARTICLE and (not sections or _is_long_without(outermost(sections), body)):
         unwanted = outermost(sections)
     else:
         unwanted = outermost([section for section in sections if _is_only_invitation(section)])
-        _keep_replies(body, kind)
+        _keep_replies(boxes, kind)
     has_comments = any(map(_written_size, unwanted))
     for section in unwanted:
         trimmings.remove(section)
@@ -96,8 +96,8 @@ def _is_long_without(sections: list[Element], body: Element) -> bool:
     return unlinked[0] - sum(unlinked[1:]) >= _LEAST_ARTICLE
 
 
-def _keep_replies(body: Element, kind: PageKind) -> None:
-    for box in outermost(list(filter(_is_named_as_replies, body.select(_REPLY_BOXES)))):
+def _keep_replies(boxes: list[Element], kind: PageKind) -> None:
+    for box in outermost(list(filter(_is_named_as_replies, boxes))):
         if not box.matches(_BESIDE_THE_PAGE) and _written_size(box):
             box.attrs[KEEP] = ""
             if kind is not PageKind.THREAD:  # in a thread, the box may hold the opening post too
@@ -122,7 +122,9 @@ def _written_size(box: Element) -> int:
 
 def _is_comment_section(box: Element) -> bool:
     """A language's manual has a section called "Comments", in which nothing is a reader's comment."""
-    if class_words(names_of(box)).isdisjoint(_COMMENT_WORDS) or box.select_one(f"h1, {MAIN}"):
+    if class_words(names_of(box)).isdisjoint(_COMMENT_WORDS) or box.tag == "article":
+        return False
+    if box.select_one(f"h1, {MAIN}"):
         return False
     has_posts = box.select_one("form, time, [class*=comment i]:not(pre *, code *)") is not None
     return has_posts or box.select_one(HEADINGS) is None

@@ -126,7 +126,11 @@ def class_words(names: str | None) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _class_words(names: str) -> frozenset[str]:
-    return frozenset(name_words(_HASH.sub("", _NOT_A_DESCRIPTION.sub("", names))))
+    descriptions = _NOT_A_DESCRIPTION.sub("", names)
+    words = name_words(descriptions)
+    if "ad" in words:
+        words = name_words(_HASH.sub("", descriptions))
+    return frozenset(words)
 
 
 def word_set(words: str) -> frozenset[str]:

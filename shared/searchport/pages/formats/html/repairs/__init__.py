@@ -59,6 +59,7 @@ REPAIRS: tuple[Callable[[Element], None], ...] = (
     code.free_wrapped_listings,
     code.promote_styled_listings,
     code.remove_line_numbers,
+    code.sign_changed_lines,
     code.break_lines,
     code.drop_listing_twins,
     code.promote_text_areas,

@@ -38,6 +38,7 @@ _LINES = (
     "[style*='display:block' i], [style*='display: block' i], [style*='display:flex' i], [style*='display: flex' i], "
     ":is(code.grid, code[style*=grid i]) > span"
 )
+_CHANGED_LINES = ".line.diff:is(.add, .remove), .ec-line:is(.ins, .del)"
 _GUTTERS = ".linenos, .gutter, .line-numbers-wrapper, .cm-gutters, .ace_gutter"
 _EDITORS = (
     ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer, .ql-code-block-container, "
@@ -200,6 +201,16 @@ def remove_line_numbers(body: Element) -> None:
             gutter.extract()
 
 
+def sign_changed_lines(body: Element) -> None:
+    """Only its colour may say that a line was added or removed, and the two versions would read as one program."""
+    for listing in body.select(f"pre:has({_CHANGED_LINES})"):
+        for line in listing.select(".line, .ec-line"):
+            sign = "+" if line.matches(".add, .ins") else "-"
+            if not line.matches(_CHANGED_LINES):
+                sign = " "
+            (line.select_one(".code") or line).insert(0, Text(sign))
+
+
 def _follows_code(token: Element) -> bool:
     before = token.previous_sibling
     if before is None or (isinstance(before, Element) and before.matches(_LINES)):
@@ -261,7 +272,7 @@ def _unbroken_lines(listing: Element) -> list[Element]:
 
 
 def drop_listing_twins(body: Element) -> None:
-    """What stands just before a listing and only repeats it: a column of its line numbers, or its text for copying."""
+    """What stands just before a listing and only repeats it: its line numbers, its language or a copy of its text."""
     for listing in body.select("pre"):
         for start in (listing, *nearest_ancestors(listing, 2)):
             before = node_before(start)
@@ -274,6 +285,8 @@ def drop_listing_twins(body: Element) -> None:
 def _is_twin(element: Element, listing: Element) -> bool:
     if element.tag == "textarea" or element.select_one(":scope > textarea, :scope > pre > textarea"):
         return element.text.split() == listing.text.split()
+    if element.matches("[class*=language-] > .lang"):
+        return True
     if not _ONLY_NUMBERS.fullmatch(element.text) or element.select_one("pre"):
         return False
     numbers = " ".join(element.stripped_strings).split()

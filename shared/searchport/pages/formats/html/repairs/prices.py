@@ -40,6 +40,8 @@ _OLD_PRICE_NAME = re.compile(
 # Such a price is the old one only beside a lower one, and the usual price must also be beside one named as reduced.
 _ADVISED_PRICES = named("rrp msrp compare-at compare_at list-price price-list listprice", "class")
 _USUAL_PRICES = named("regular-price price-regular price--regular price-standard", "class")
+_OLD_PART_OF_PRICE = "[class*=price i] > :is(.was, .old, .before)"
+_MAYBE_OLD_PRICES = f"[class]:is({named('price rrp msrp compare', 'class')}, .was, .old, .before)"
 _REDUCED_PRICES = named("sale current special discount", "class")
 _OLD_PRICE_LABEL = re.compile(r"(?:was|now|(?:original|previous|old|list|current) price):?", re.IGNORECASE)
 _STRUCK = (
@@ -172,16 +174,17 @@ def strike_old_prices(body: Element) -> None:
     """Text struck out by a style, and a short price whose name says that it no longer holds."""
     for element in body.select(f":is({_STRUCK}):not(table, tbody, ul, ol)"):
         _strike(element)
-    for element in body.select("[class*=price i]"):
-        if _OLD_PRICE_NAME.search(element.attr("class") or "") and _is_one_of_two_prices(element):
-            _strike(element)
-    for element in body.select(":is(.was, .old, .before):is([class*=price i] > *)"):
-        if _is_one_of_two_prices(element):
-            _strike(element)
-    for element in body.select(f":is(span, div, p):is({_ADVISED_PRICES}, {_USUAL_PRICES})"):
-        if _is_undercut(element):
+    for element in body.select(_MAYBE_OLD_PRICES):
+        if _is_old_price(element):
             _strike(element)
     body.strip_tags(":is(del, s, strike) :is(del, s, strike)")
+
+
+def _is_old_price(element: Element) -> bool:
+    is_named_old = _OLD_PRICE_NAME.search(element.attr("class") or "") or element.matches(_OLD_PART_OF_PRICE)
+    if is_named_old and _is_one_of_two_prices(element):
+        return True
+    return element.matches(f":is(span, div, p):is({_ADVISED_PRICES}, {_USUAL_PRICES})") and _is_undercut(element)
 
 
 def _is_one_of_two_prices(element: Element) -> bool:
