@@ -407,7 +407,7 @@ def tops(document):
     return [page.split("\n\n")[1][:11] for page in document.markdown.split("<!-- Page")[1:]]
 
 
-@pytest.mark.parametrize("form", ["{}", "- {} -", "Page {} of 90"])
+@pytest.mark.parametrize("form", ["{} / 90", "- {} -", "Page {}"])
 def test_page_numbers_and_repeated_heads_are_taken_out_of_the_text(form):
     page = read(drawn_pdf(*(framed("Tide report", form.format(number)) for number in (41, 42, 43))))
     prose = PROSE.replace("\n", " ")
@@ -415,10 +415,48 @@ def test_page_numbers_and_repeated_heads_are_taken_out_of_the_text(form):
     assert (page.trimmed, page.notes) == ("Tide report", ("Page 1 of the PDF is printed as page 41.",))
 
 
-def test_a_head_stays_wherever_it_changes():
+def test_a_numbered_head_stays_wherever_it_changes():
     heads = ["Account one"] * 3 + ["Account two"] * 3 + ["Account one"]
-    page = read(drawn_pdf(*map(framed, heads)))
+    page = read(drawn_pdf(*(framed(head) + text_at(550, 760, str(n)) for n, head in enumerate(heads, 1))))
     assert tops(page) == ["Account one", *["The harbour"] * 2, "Account two", *["The harbour"] * 2, "Account one"]
+
+
+def test_bare_page_numbers_are_taken_out_after_a_cover():
+    page = read(drawn_pdf(framed(""), *(framed("", str(number)) for number in (1, 2, 3))))
+    assert page.markdown.count("ago.\n\n<!--") == 3 and page.markdown.endswith("ago.")
+    assert page.notes == ("Page 2 of the PDF is printed as page 1.",)
+
+
+@pytest.mark.parametrize(
+    "feet",
+    [
+        ["Refused", "Approved", "Refused", "Refused"],
+        ["Decision: refused"] * 3,
+        ["Total due $50"] * 3,
+        ["10041", "10042", "10043"],
+        ["(1)", "(2)", "(3)"],
+        ["Continued on page 2", "Continued on page 3", "Continued on page 4"],
+    ],
+    ids=lambda feet: feet[0],
+)
+def test_what_each_form_of_a_batch_says_at_its_foot_stays(feet):
+    page = read(drawn_pdf(*(framed("", foot) for foot in feet)))
+    assert [each.strip().split("\n")[-1] for each in page.markdown.split("<!-- Page")[1:]] == feet
+    assert page.notes == ()
+
+
+def test_the_last_line_of_a_full_page_stays_though_other_pages_end_alike():
+    full = lines_at(40, 750, "\n".join([PROSE] * 28)) + text_at(40, 70, "Not applicable.")
+    assert read(drawn_pdf(full, full, full)).markdown.count("Not applicable.") == 3
+
+
+@pytest.mark.parametrize("number", ["", "{}"], ids=["unnumbered", "numbered"])
+def test_a_slide_keeps_a_title_that_an_earlier_one_had(number):
+    titles = ["Results", "Results", "Method", "Results"]
+    slides = [
+        framed(title, font="bold", size=14) + text_at(550, 760, number.format(n)) for n, title in enumerate(titles, 1)
+    ]
+    assert read(drawn_pdf(*slides)).markdown.count("Results") == 3
 
 
 @pytest.mark.parametrize("heads", [["Invoice 7", "Invoice 8", "Invoice 9"], ["2021", "2022", "2023"]])

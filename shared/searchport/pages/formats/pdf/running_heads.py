@@ -15,11 +15,16 @@ _MARGIN = 0.13
 # In points.
 _SAME_HEIGHT = 3
 _TALLEST_LINE = 18
+_TITLE_FONT_SIZE = 13
 # "Invoice 7" on the page after "Invoice 6" is no page number. One stands by itself, or says what it is.
-# Nor is a year, of which a report may have one to a page.
+# Nor is a year, of which a report may have one to a page, or the "(3)" of a question or an equation.
 _PAGE_NUMBER = re.compile(
-    r"(?:^[-\[( ]*|\bpage )(?!(?:19|20)\d\d\b)(?P<number>\d{1,5})(?: ?(?:/|of) ?\d{1,5})?[-\]) ]*$", re.IGNORECASE
+    r"(?:^(?P<dash>-)?[\[ ]*|(?<!\bon )(?<!\bto )(?<!\bsee )\b(?P<word>page) )"
+    r"(?!(?:19|20)\d\d\b)(?P<number>\d{1,5})(?P<total> ?(?:/|of) ?\d{1,5})?[-\] ]*$",
+    re.IGNORECASE,
 )
+# "Decision: refused" or "Total $50" is a fact about its own page, even if every page has the same.
+_FIELD = re.compile(r": |[$€£¥] ?\d|\d[.,]\d\d$")
 
 
 class _Head(NamedTuple):
@@ -38,14 +43,21 @@ class Removed(NamedTuple):
 
 
 def outermost_lines(runs: list[Run], page_height: float) -> list[Line]:
-    """The page's first and last line, each only if it is in the margin and smaller than a title."""
+    """The page's first and last line, each only if it is in the margin, stands apart and is smaller than a title."""
     above = lines_of([run for run in runs if run.box.bottom < _MARGIN * page_height])
     below = lines_of([run for run in runs if run.box.top > (1 - _MARGIN) * page_height])
-    return [line for line in above[:1] + below[-1:] if line_box(line).height < _TALLEST_LINE]
+    lines = above[:1] + below[-1:]
+    return [line for line in lines if line_box(line).height < _TALLEST_LINE and _stands_apart(line, runs)]
+
+
+def _stands_apart(line: Line, runs: list[Run]) -> bool:
+    box = line_box(line)
+    near = (run for run in runs if run.box.bottom > box.top - box.height and run.box.top < box.bottom + box.height)
+    return all(run in line for run in near)
 
 
 def remove_running_heads(pages: list[Page]) -> Removed:
-    """Takes out page numbers, and heads and feet that only repeat. A head stays where it says something new."""
+    """Takes out page numbers, and heads and feet that only repeat. A line that may be the page's own text stays."""
     offset = _number_offset(pages)
     heads = [_head(page, line, offset) for page in pages for line in page.outermost_lines]
     headings = " ".join(letters(block.text) for page in pages for block in _inner_headings(page))
@@ -55,12 +67,18 @@ def remove_running_heads(pages: list[Page]) -> Removed:
 
     texts = []
     for words, alike in by_words.items():
+        names_a_section = letters(words) in headings
+        is_fixed = len(alike) >= _LEAST_PAGES and not _FIELD.search(words) and _never_changes(alike[0], heads)
         for place, head in enumerate(alike):
             repeats = any(_follows(head, earlier) for earlier in alike[:place][-2:])
-            if head.is_numbered:
-                is_spare = repeats or letters(words) in headings
+            if not words or (repeats and is_fixed):
+                is_spare = True
+            elif _is_title(head):
+                is_spare = False
+            elif head.is_numbered:
+                is_spare = repeats or names_a_section
             else:
-                is_spare = repeats and len(alike) >= _LEAST_PAGES
+                is_spare = repeats and names_a_section
             if is_spare and _remove(head) and words:
                 texts.append(words)
 
@@ -69,6 +87,19 @@ def remove_running_heads(pages: list[Page]) -> Removed:
         number = next(head.page.number for head in heads if head.is_numbered)
         notes.append(f"Page {number} of the PDF is printed as page {number - offset}.")
     return Removed(list(dict.fromkeys(texts)), notes)
+
+
+def _never_changes(head: _Head, heads: list[_Head]) -> bool:
+    """Whether all left pages have the same words at this height, and all right pages too."""
+    wordings = {(other.page.number % 2, other.words) for other in heads if _is_same_height(head, other)}
+    return len(wordings) == len({side for side, _ in wordings})
+
+
+def _is_title(head: _Head) -> bool:
+    """A slide's title stands where a running head does, and may come again after another."""
+    if any(run.size >= _TITLE_FONT_SIZE for run in head.line):
+        return True
+    return any(block.kind == "heading" and _is_level(block, head.line) for block in head.page.blocks)
 
 
 def _inner_headings(page: Page) -> list[Block]:
@@ -85,7 +116,7 @@ def _number_offset(pages: list[Page]) -> int | None:
     """How much greater a page's number in the file is than the one printed on it, or None if none is printed."""
     offsets: Counter[int] = Counter()
     for page in pages:
-        found = (_PAGE_NUMBER.search(run.text) for line in page.outermost_lines for run in line)
+        found = (_page_number(page, run.text) for line in page.outermost_lines for run in line)
         offsets.update({page.number - int(each["number"]) for each in found if each})
     for offset, count in offsets.most_common(1):
         if count >= _LEAST_PAGES:
@@ -93,10 +124,18 @@ def _number_offset(pages: list[Page]) -> int | None:
     return None
 
 
+def _page_number(page: Page, text: str) -> re.Match[str] | None:
+    """A bare number that is ahead of the file's own may as well be an invoice's or a ticket's."""
+    found = _PAGE_NUMBER.search(text)
+    if found and (int(found["number"]) <= page.number or any(found.group("dash", "word", "total"))):
+        return found
+    return None
+
+
 def _head(page: Page, line: Line, offset: int | None) -> _Head:
     texts = [run.text for run in line]
     for place, text in enumerate(texts):
-        found = _PAGE_NUMBER.search(text)
+        found = _page_number(page, text)
         if found and page.number - int(found["number"]) == offset:
             texts[place] = text[: found.start()]
             return _Head(page, line, " ".join(" ".join(texts).split()), is_numbered=True)
@@ -105,8 +144,11 @@ def _head(page: Page, line: Line, offset: int | None) -> _Head:
 
 def _follows(head: _Head, earlier: _Head) -> bool:
     """Left and right pages may have different heads, so the last one like it may be two pages back."""
-    is_level = abs(line_box(head.line).top - line_box(earlier.line).top) < _SAME_HEIGHT
-    return is_level and head.page.number - earlier.page.number in (1, 2)
+    return _is_same_height(head, earlier) and head.page.number - earlier.page.number in (1, 2)
+
+
+def _is_same_height(head: _Head, other: _Head) -> bool:
+    return abs(line_box(head.line).top - line_box(other.line).top) < _SAME_HEIGHT
 
 
 def _remove(head: _Head) -> bool:
