@@ -108,6 +108,10 @@ def test_a_header_of_two_rows_becomes_one(top, header):
     assert (lines[0], lines[2:]) == (f"| {header} |", ["| Oban | 1 | 2 | 3 | 4 |"])
 
 
+def test_a_header_of_two_rows_needs_no_column_of_names():
+    assert read("Ships,,Boats,\nIn,Out,In,Out\n1,2,3,4").markdown.startswith("| Ships In | Ships Out | Boats In |")
+
+
 @pytest.mark.parametrize("first", ["Wick,none,none", "Wick,,", ",5,6"])
 def test_a_first_row_of_data_is_not_joined_to_the_header(first):
     assert read(f"Port,Ships,,Note\n{first}\nOban,1,2").markdown.startswith("| Port | Ships |  | Note |\n")

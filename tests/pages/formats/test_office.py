@@ -278,6 +278,12 @@ def test_a_table_with_no_marked_header_has_its_first_rows_for_one(rows, header):
     assert lines[2:] == ["| " + rows[-1].replace("|", "\\|").replace(",", " | ") + " |"]
 
 
+@pytest.mark.parametrize("first", ["Rent,2000", "Customer,Acme", "2001,2005"])
+def test_a_title_across_a_table_is_not_joined_to_its_first_row(first):
+    cells = "".join(f"<tr><td>{row.replace(',', '</td><td>')}</td></tr>" for row in ["Budget,", first, "Food,350"])
+    assert f"\n| {first.replace(',', ' | ')} |\n" in read(epub(f"<table>{cells}</table>")).markdown
+
+
 def test_a_programs_default_title_is_no_title():
     core = "<p><title>Word Document</title></p>"
     assert read(docx(word_run("Agreed"), parts={"docProps/core.xml": core})).title == ""

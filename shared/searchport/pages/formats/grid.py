@@ -57,6 +57,10 @@ def with_one_header_row(rows: list[Row]) -> list[Row]:
         header.append(f"{upper or group} {lower}".strip())
     if not _has_figure([cell for number, cell in enumerate(rows[2]) if number in spanned]):
         return rows
+    # A label over the first column is more often a title, with "Rent" and its amount below. Groups repeat their parts.
+    lower_labels = list(filter(None, rows[1]))
+    if rows[0][0] and 1 in spanned and len(set(lower_labels)) == len(lower_labels):
+        return rows
     return [header, *rows[2:]]
 
 
