@@ -9,6 +9,7 @@ import pytest
 from searchport.call import OWNER, Call
 from searchport.errors import PageError, PageFailure, SearchportError
 from searchport.pages.document import ReadOptions
+from searchport.util.aio import cancel
 from tests.support.pdfs import pdf
 from tests.support.web import article, hang, html
 
@@ -322,3 +323,21 @@ async def test_large_downloads_take_turns_and_all_arrive(read, web, monkeypatch)
     assert [(page.via, page.document.markdown.count("tide")) for page in pages] == [("direct", 400)] * 10
     # The limit, the one download that goes on, and a piece of each of the others.
     assert most <= 3000 + 2000 + 10 * 100
+
+
+async def test_a_site_that_stalls_in_a_large_download_does_not_hold_up_the_others(read, web, monkeypatch):
+    monkeypatch.setattr("searchport.pages.memory.MAX_BYTES_IN_TRANSIT", 3000)
+    monkeypatch.setattr("searchport.pages.memory._SMALL_BYTES", 100)
+
+    async def pieces(host):
+        for _ in range(20):
+            yield b"tide " * 20
+            await asyncio.sleep(60 if host == "slow.example" else 0.01)
+
+    web.on("pages", lambda request: httpx.Response(200, content=pieces(request.headers["host"])))
+    slow = asyncio.create_task(read("https://slow.example/"))
+    await asyncio.sleep(0.1)
+    pages = await asyncio.gather(*(read(f"https://site{number}.example/") for number in range(5)))
+    assert [(page.via, page.document.markdown.count("tide")) for page in pages] == [("direct", 400)] * 5
+    assert not slow.done()
+    await cancel([slow])

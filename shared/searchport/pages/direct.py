@@ -45,6 +45,7 @@ class DirectRead:
             while True:
                 try:
                     fetched = await self._fetch(url)
+                    self.fetcher.downloads.complete(self)
                     document = await self._parse(fetched)
                 finally:
                     self.fetcher.downloads.release(self)

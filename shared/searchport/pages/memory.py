@@ -13,6 +13,8 @@ MAX_TEXT_BYTES_A_CALL = 110_000_000
 MAX_BYTES_IN_TRANSIT = 60_000_000
 # A download is never held back until it is this large.
 _SMALL_BYTES = 1_000_000
+# One that others wait for loses its turn if it gains less than that in this time.
+_TURN_SECONDS = 0.5
 
 
 class Downloads:
@@ -20,9 +22,10 @@ class Downloads:
 
     def __init__(self) -> None:
         self._held: Counter[object] = Counter()
-        # In the order in which they became large.
+        # In the order of their turns.
         self._large: list[object] = []
-        self._released = asyncio.Event()
+        self._complete: set[object] = set()
+        self._changed = asyncio.Event()
 
     def add(self, download: object, size: int) -> None:
         self._held[download] += size
@@ -35,14 +38,31 @@ class Downloads:
 
     async def wait_for_room(self, download: object) -> None:
         while self.must_wait(download):
-            await self._released.wait()
+            first = self._large[0]
+            enough = self._held[first] + _SMALL_BYTES
+            try:
+                async with asyncio.timeout(_TURN_SECONDS):
+                    await self._changed.wait()
+            except TimeoutError:
+                is_slow = first not in self._complete and self._held[first] < enough
+                if is_slow and self._large[0] is first:
+                    self._large.append(self._large.pop(0))
+                    self._wake_waiters()
+
+    def complete(self, download: object) -> None:
+        """It has arrived, and keeps its room and its turn until it has been parsed."""
+        self._complete.add(download)
 
     def release(self, download: object) -> None:
         del self._held[download]
+        self._complete.discard(download)
         if download in self._large:
             self._large.remove(download)
-        self._released.set()
-        self._released = asyncio.Event()
+            self._wake_waiters()
+
+    def _wake_waiters(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
 
 
 def admit_text(call: Call, document: Document) -> bool:
