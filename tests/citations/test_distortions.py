@@ -67,6 +67,13 @@ def test_a_wrong_unit_or_a_wrong_number_in_words_is_marked(wrong, source):
         ("Python 3.11", "Python 3.11.4"),
         ("Table 3.1", "Tabelle 3,1"),
         ("a score of 3.10", "3.1"),
+        ("low. About 2.1", "2.10"),
+        ("pH 7.2", "pH 7.20"),
+        ("8 GB", "8G"),
+        ("512 MB", "512Mi"),
+        ("50 kWh", "50 kW·h"),
+        ("FY2024", "FY24"),
+        ("closed (March, 2020)", "2020-03-12"),
     ],
 )
 def test_the_same_figure_in_other_words_is_not_marked(claim, source):
@@ -93,6 +100,7 @@ def test_a_version_or_a_model_number_is_compared_as_written(claim, source, flag)
         ("the wall … and the lake is full", True),
         ("inspected, the gate", True),
         ("the road is … long", True),
+        ("the gate … [n]ever opened", True),
     ],
 )
 def test_a_quotation_may_not_lose_or_gain_a_negation(quotation, is_sound):
@@ -139,3 +147,7 @@ def test_a_reference_with_a_wrong_name_and_a_wrong_year_takes_one_mark():
     result = check("It is old (Okafor, 2018) [1].", [Source(1, "Page", "https://a.example/", "It is old.")])
     assert result.report == "It is old (Okafor, 2018 [unverified]) [1]."
     assert [flag.kind for flag in result.flagged] == ["citation", "figure"]
+
+
+def test_a_sentence_may_open_with_a_section_of_its_source():
+    assert marked("Section 3.2 forbids it", "It is forbidden by §3.2.") == []

@@ -48,12 +48,15 @@ _WRITTEN_ANY_WAY = re.compile(rf"{_PREFIX}(?:{_IN_DIGITS}|{_IN_WORDS}){_SCALE}{_
 _RANGE_WORD = re.compile(r" ?(?:[-–—~〜～/至到]|to|and|or|bis|und|から) ?")
 _FIRST_OF_TWO_YEARS = re.compile(r"(?P<century>[12]\d)\d\d[-–/]")
 _CHARS_BEFORE = 20
-_BEFORE_A_VERSION = re.compile(r"(?:\b[vV]|\bversions? |[A-Z][\w+#.]*[ -])\Z")
+_NO_NAME = r"(?:About|Around|Roughly|Nearly|Almost|Only|Just|Over|Under|Some|At|By|From|With|The) "
+_BEFORE_A_VERSION = re.compile(rf"(?:\b[vV]|\bversions? |(?<!\bp)(?!{_NO_NAME})[A-Z][\w+#.]*[ -])\Z")
 _MAJOR_AND_MINOR = re.compile(r"\d+[.,]\d+")
 # As a number, version 3.10 would be 3.1.
 _CONFUSABLE_VERSION = re.compile(r"[1-9]\d?\.[1-3]0?")
 # With fewer digits, a name often stands for words that its source spells out, as Q3 and CO2 do.
 _MODEL_NUMBER_DIGITS = 3
+# Written so, they are sizes of memory and not grams, metres or miles.
+_SIZE_SUFFIXES = ("G", "M", "Mi")
 
 
 def figures(text: str, *, spelled_out: bool) -> Iterator[Figure]:
@@ -119,7 +122,8 @@ def _as_part_of_name(figure: Figure, digits: str, before: str) -> Figure:
     if re.search(r"[A-Za-z]{2}\Z", before):
         facts |= figure.facts
     readings: tuple[frozenset[Fact], ...] = ()
-    if len(digits) >= _MODEL_NUMBER_DIGITS:
+    # FY2024 is also written FY24.
+    if len(digits) >= _MODEL_NUMBER_DIGITS and not before.endswith("FY"):
         readings = (frozenset({Version(digits)}), frozenset({Amount(Decimal(digits))}))
     return Figure(figure.start, figure.start + len(digits), readings, facts, in_name=True)
 
@@ -184,4 +188,6 @@ def _unit(match: re.Match[str]) -> str:
     currency = match["before"] or match["after"]
     if currency:
         return CURRENCIES.get(currency.casefold(), ANY_UNIT)
+    if match["measure"] in _SIZE_SUFFIXES:
+        return ANY_UNIT
     return MEASURES.get((match["measure"] or "").casefold(), ANY_UNIT)

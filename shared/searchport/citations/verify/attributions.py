@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from searchport.citations.verify.numerals import MONTHS, any_of
+
 _DOI = r"\b10\.\d{4,9}/(?:[\w./:;-]|\(\w{1,8}\)){0,200}[A-Za-z\d]"
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}+@(?:[a-z\d-]{1,63}+\.){1,4}[a-z]{2,24}\b"
 # Only endings that are seldom a file's or an attribute's, and only in lower case, unlike ASP.NET.
@@ -12,7 +14,9 @@ IDENTIFIER = re.compile(f"{_DOI}|{_EMAIL}|{_SITE}", re.ASCII)
 _EXAMPLE_DOMAIN = re.compile(r"\bexample\.(?:com|net|org)$")
 
 _NAME = r"[A-ZÀ-Þ][a-zß-ɏ]{1,30}+"
-_AUTHORS = rf"(?<!\w)(?P<first>{_NAME})(?: (?:and|&) (?P<second>{_NAME}))?"
+# "(March, 2020)" has the form of a citation.
+_TIME_OF_YEAR = rf"(?i:{any_of([*MONTHS, 'spring', 'summer', 'autumn', 'fall', 'winter'])}), "
+_AUTHORS = rf"(?<!\w)(?!{_TIME_OF_YEAR})(?P<first>{_NAME})(?: (?:and|&) (?P<second>{_NAME}))?"
 _YEAR = r"(?:19|20)\d\d[a-z]?"
 _REPORTING_VERB = r"(?:f(?:ou|i)nd|show|report|argue|note|conclude|estimate|suggest|observe|demonstrate|propose)"
 # A name and a year may as well be a film's or an event's, so each form has something that only a citation has.

@@ -10,7 +10,9 @@ from searchport.citations.markup import IN_FENCE
 # The sources that a sentence rests on. None when nothing is cited for it, and empty when what it cited does not exist.
 Cited = frozenset[int] | None
 
-_ORDINAL = r"(?:\d{1,2}(?:\.\d{1,2})*+[.)、．](?!\d)|[(（]\d{1,2}[)）]|(?:Step|Part|Section|Schritt|Teil) \d{1,2}[:.])"
+_ORDINAL = (
+    r"(?:\d{1,2}(?:\.\d{1,2})*+[.)、．](?!\d)|[(（]\d{1,2}[)）]|(?:Step|Part|Section|Schritt|Teil) \d{1,2}[:.](?!\d))"
+)
 # How a line opens, with any numbering. The group's name is the block's kind. Models number things in more ways than
 # Markdown knows, as in "**2. Costs**", and none of those numbers is a claim.
 _OPENING = re.compile(

@@ -29,8 +29,9 @@ _OMISSION = re.compile(r"(\. ?\. ?\.|…|⋯|(?:(?<![A-Za-z])[A-Za-z]++)?\[[^\[\
 # A negation of the words that come next, as in "was never" and "has not been".
 _NEGATION = re.compile(
     r"(?:\b(?:not(?! only| just)|never|no|cannot|nicht|nie|kein\w*)|n['’]t)\b"
-    r"(?: (?:be|been|yet|ever|always|an?))?[\s\]]*+\Z"
+    r"(?: (?:be|been|yet|ever|always|an?))?\s*+\Z"
 )
+_BRACKET = re.compile(r"[\[\]]")
 _NEGATION_CHARS = 40
 # Each further place that is tried costs a pass over the text.
 _MAX_OCCURRENCES = 5
@@ -101,7 +102,7 @@ def has_in_order(pieces: Sequence[Piece], normalized_text: str) -> bool:
 
 
 def _negates(text: str) -> bool:
-    return bool(_NEGATION.search(text))
+    return bool(_NEGATION.search(_BRACKET.sub("", text)))
 
 
 def _occurrences(wanted: tuple[str, ...], normalized_text: str, start: int) -> Iterator[tuple[int, int]]:

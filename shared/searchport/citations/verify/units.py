@@ -43,8 +43,8 @@ _GROUPS = (
     "mw, megawatt",
     "gw, gigawatt",
     "tw, terawatt",
-    "kwh, kilowatt-hour, kilowatt hour",
-    "mwh, megawatt-hour, megawatt hour",
+    "kwh, kw h, kw.h, kw-h, kw-hr, kilowatt-hour, kilowatt hour",
+    "mwh, mw h, mw.h, mw-h, mw-hr, megawatt-hour, megawatt hour",
     "gwh, gigawatt-hour, gigawatt hour",
     "twh, terawatt-hour, terawatt hour",
 )
