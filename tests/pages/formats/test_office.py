@@ -172,6 +172,11 @@ def test_rtf_keeps_its_powers_and_indices():
     assert read(body).markdown == "10^6^ H_2O x^2^ end"
 
 
+def test_a_path_in_rtf_is_not_taken_for_hidden_or_lowered_text():
+    body = rb"{\rtf1\ansi Open app\\v1.2 or app\\sub now. {\v1 Secret}\par}"
+    assert read(body).markdown.replace("\\\\", "\\") == r"Open app\v1.2 or app\sub now. [hidden: Secret]"
+
+
 def test_a_word_file_lists_its_headers_and_footers_once_without_bare_page_numbers():
     texts = {"header1": "Draft, not agreed", "header2": "Draft, not agreed", "footer1": "Page 2 of 9"}
     parts = {f"word/{name}.xml": f"<hdr><p><t>{text}</t></p></hdr>" for name, text in texts.items()}

@@ -47,7 +47,8 @@ _SLIDE_RUN = re.compile(
 _HIDDEN_SLIDE = re.compile(r'<p:sld [^<>]*\bshow="(?:0|false)"')
 _SLIDE_TEXT = re.compile(r"(?<=<a:t>)[^<]+")
 _RTF_RUN = re.compile(
-    rb"(?P<before>\\(?P<how>super|sub|v)(?![a-z0])(?> ?\\(?!nosupersub|v0|plain|par|u-?\d)[a-z]++-?\d*+){0,12}+\s?+)"
+    rb"(?P<before>\\(?<!\\\\)(?P<how>super|sub|v)1?(?![a-z\d])"
+    rb"(?> ?\\(?!nosupersub|v0|plain|par|u-?\d)[a-z]++-?\d*+){0,12}+\s?+)"
     rb"(?P<text>(?:[^\\{}]|\\'\w\w|\\u-?\d+)++)"
 )
 _KINDS: dict[str, Kind] = {"subscript": "sub", "sub": "sub", "-": "sub", "vanish": "hidden", "v": "hidden"}
