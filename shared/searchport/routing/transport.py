@@ -12,6 +12,7 @@ from searchport.providers.exchange import AwsCall, Http, Reply
 from searchport.util.aws import Aws
 from searchport.util.bodies import ACCEPT_ENCODING, BodyTooLarge, read_body
 from searchport.util.clock import Clock
+from searchport.util.tls import tls_context
 from searchport.util.user_agent import user_agent
 
 if TYPE_CHECKING:
@@ -53,7 +54,9 @@ class Transport:
         limits = httpx.Limits(max_connections=200, max_keepalive_connections=20, keepalive_expiry=50)
         # httpx reads these variables here. Its own messages may quote a proxy's password.
         try:
-            return httpx.AsyncClient(transport=self._transport, limits=limits)
+            if self._transport:
+                return httpx.AsyncClient(transport=self._transport)
+            return httpx.AsyncClient(verify=tls_context(), limits=limits)
         except (ImportError, ValueError, httpx.InvalidURL):
             raise Unreachable("HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY cannot be used") from None
         except OSError:

@@ -3,8 +3,10 @@
 import asyncio
 import os
 import ssl
+import time
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime, timedelta
+from unittest.mock import Mock
 
 import pytest
 from cryptography import x509
@@ -13,6 +15,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from searchport.errors import PageError
 from searchport.pages.fetch.client import Fetcher
+from searchport.providers.exchange import Http
+from searchport.routing.transport import Transport
 
 pytestmark = pytest.mark.real_time
 
@@ -142,3 +146,15 @@ async def test_a_proxy_that_fails_is_named_without_its_address(proxy, monkeypatc
     monkeypatch.setenv("HTTPS_PROXY", "gopher://me:hunter2@127.0.0.1")
     with pytest.raises(PageError, match=r"^HTTPS_PROXY must be the URL of an http or https proxy$"):
         await through_proxy("https://a.example/")
+
+
+async def test_pages_and_providers_share_one_load_of_the_certificates(tls, monkeypatch):
+    loads = Mock(wraps=ssl.create_default_context)
+    monkeypatch.setattr(ssl, "create_default_context", loads)
+    server = await asyncio.start_server(keep_answering, "127.0.0.1", 0)
+    url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
+    fetcher = Fetcher(frozenset({"127.0.0.1"}), loopback)
+    async with server, aclosing(fetcher), aclosing(Transport(None, time.time)) as providers:
+        await fetcher.get(url, timeout=10)
+        await providers.send(Http("GET", url), timeout=10)
+    assert loads.call_count == 1

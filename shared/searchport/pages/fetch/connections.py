@@ -10,6 +10,7 @@ import httpx
 
 from searchport.errors import PageError, PageFailure
 from searchport.pages.fetch.visit import Hop
+from searchport.util.tls import tls_context
 
 MAX_REQUESTS_PER_HOST = 4
 _SECONDS_BEFORE_NEXT_ADDRESS = 3
@@ -54,7 +55,7 @@ class Connections:
         if self.is_proxied(hop):
             return await self._send_through_proxy(hop, headers)
         if self._direct is None:
-            self._direct = httpx.AsyncHTTPTransport(limits=_UNLIMITED)
+            self._direct = httpx.AsyncHTTPTransport(verify=tls_context(), limits=_UNLIMITED)
         failures = []
         for address in addresses:
             request = _request(hop, address, headers)
@@ -99,7 +100,7 @@ def _proxy_transport(variable: str, url: str) -> httpx.AsyncBaseTransport:
     if "://" not in url:
         url = f"http://{url}"
     try:
-        return httpx.AsyncHTTPTransport(proxy=url, limits=_UNLIMITED)
+        return httpx.AsyncHTTPTransport(proxy=url, verify=tls_context(), limits=_UNLIMITED)
     except (ValueError, ImportError, httpx.InvalidURL):
         # The value is not quoted, since it may hold a password.
         raise PageError(PageFailure.UNREACHABLE, f"{variable} must be the URL of an http or https proxy") from None
