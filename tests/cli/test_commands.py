@@ -168,10 +168,24 @@ def test_a_terminal_gets_prose_wrapped_between_words_and_code_as_it_is():
 
 
 @pytest.mark.parametrize("words", [("lookup", "tides"), ("research", "tides"), ("scrape",)])
-def test_a_page_given_as_the_endpoint_is_not_sent_the_key(searchport, providers, monkeypatch, words):
+@pytest.mark.parametrize("path", ["/pages/a", ""])
+def test_a_page_given_as_the_endpoint_is_not_sent_the_key(searchport, providers, monkeypatch, words, path):
     monkeypatch.setenv("SERPER_MCP_AUTH_TOKEN", "a-key-for-my-own-stack")
-    assert "--urls" in searchport(*words, "--url", f"{providers.url}/pages/a", status=2).stderr
-    assert not providers.count("pages")
+    assert "--urls" in searchport(*words, "--url", providers.url + path, status=2).stderr
+    assert not any("x-api-key" in request.headers for request in providers.received)
+
+
+@pytest.mark.parametrize("path", ["/prod", "/prod/", "/prod/mcp"])
+def test_an_endpoint_may_be_under_a_path(searchport, providers, path):
+    def answer(request):
+        if request.path == "/health":
+            return {"status": "ok", "auth_required": True}
+        return 200, f"{request.path} for {request.headers['x-api-key']}", {"x-content-type-options": "nosniff"}
+
+    providers.answers["prod"] = answer
+    assert (
+        "/v1/lookup for k3y" in searchport("lookup", "x", "--url", providers.url + path, "--auth-token", "k3y").stdout
+    )
 
 
 @pytest.mark.parametrize(("name", "value"), [("SSL_CERT_FILE", "/no/such.pem"), ("ALL_PROXY", "gopher://127.0.0.1:9")])

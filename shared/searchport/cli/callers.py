@@ -1,10 +1,9 @@
 """Calling a tool, in this process or at a deployed endpoint, and following a job to its end."""
 
 import json
-import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +14,10 @@ from searchport.errors import BadInput, SearchportError
 from searchport.tools.catalog import TOOLS
 from searchport.tools.invoke import invoke
 from searchport.util.text import clip, one_line
+from searchport.util.tls import tls_context
+
+if TYPE_CHECKING:
+    import httpx
 
 # Polls start short, so that progress shows at once.
 _FIRST_WAIT_SECONDS = 0.25
@@ -65,27 +68,36 @@ class RemoteTools(Tools):
         if key and not (key.isascii() and key.isprintable()):
             raise BadInput("the key holds a character that no key has; paste it again")
         address = url if "://" in url else f"https://{url}"
-        self._base = address.partition("?")[0].rstrip("/").removesuffix("/mcp")
+        path = address.partition("?")[0].rstrip("/")
+        self._base = path.removesuffix("/mcp")
+        self._is_surely_an_endpoint = path.endswith("/mcp")
         self._headers = {"Content-Type": "application/json"}
         if key:
             self._headers["X-API-Key"] = key
-        self._tls: ssl.SSLContext | None = None
 
-    async def reply(self, name: str, arguments: Mapping[str, Any]) -> str:
+    async def require_endpoint(self) -> None:
+        """Beside `--urls`, `--url` is easily given a page, whose site must not be sent the caller's key."""
+        if self._is_surely_an_endpoint:
+            return
+        health = await self._send("GET", "/health")
+        if b'"auth_required"' not in health.content:
+            raise BadInput("--url names a searchport endpoint, and none answers there; give pages with --urls")
+
+    async def _send(self, method: str, path: str, **request: Any) -> "httpx.Response":
         import httpx
 
-        # With escapes, since a command line may hold bytes that UTF-8 cannot carry.
-        body = json.dumps(arguments)
         try:
-            # Loading the certificates takes more CPU than a request does, and a job is polled many times.
-            self._tls = self._tls or httpx.create_ssl_context()
-            async with httpx.AsyncClient(timeout=_ENDPOINT_SECONDS, headers=self._headers, verify=self._tls) as http:
-                response = await http.post(f"{self._base}/v1/{name}", content=body)
+            async with httpx.AsyncClient(timeout=_ENDPOINT_SECONDS, verify=tls_context()) as http:
+                return await http.request(method, self._base + path, **request)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise SearchportError(f"the endpoint at --url did not answer ({type(error).__name__})") from None
         except (OSError, ImportError, ValueError):
             # httpx's own message may quote a proxy's password.
             raise SearchportError("the endpoint was not asked: check SSL_CERT_FILE and the proxy variables") from None
+
+    async def reply(self, name: str, arguments: Mapping[str, Any]) -> str:
+        # With escapes, since a command line may hold bytes that UTF-8 cannot carry.
+        response = await self._send("POST", f"/v1/{name}", headers=self._headers, content=json.dumps(arguments))
         status = response.status_code
         if status == 401:
             raise SearchportError("the endpoint refused the key; give one with --auth-token or SERPER_MCP_AUTH_TOKEN")

@@ -76,8 +76,8 @@ def tool_command(
         arguments = {each: value for each, value in given.items() if value not in (None, ())}
         if words and typed:
             arguments |= words(typed)
-        if endpoint and "urls" in specs(tool.request):
-            _require_endpoint(endpoint)
+        if endpoint and name == "scrape" and not arguments.keys() & {"url", "urls"}:
+            raise BadInput("--url names a searchport endpoint; give the page as an argument, or with --urls")
         # Bad input is refused here, before anything is started or sent.
         request, _ = read_request(tool.request, arguments)
 
@@ -85,6 +85,8 @@ def tool_command(
             tools: Tools = LocalTools(client)
             if endpoint:
                 tools = RemoteTools(endpoint, auth_token or client.settings.serper_mcp_auth_token)
+                if "urls" in specs(tool.request):
+                    await tools.require_endpoint()
             await action(Invocation(tools, tool, arguments, request.as_json, own))
 
         # One call is mostly imports and soon over. Only a job runs long enough to need its garbage collected.
@@ -102,13 +104,6 @@ def tool_command(
         click.Option(["--auth-token"], help="The key for --url. SERPER_MCP_AUTH_TOKEN keeps it out of shell history."),
     ]
     return env_file_option(_Command(name, params=params, callback=callback))
-
-
-def _require_endpoint(address: str) -> None:
-    """Beside `--urls`, `--url` is easily given a page. That page's site would be sent the caller's key."""
-    _, _, path = address.partition("?")[0].split("://")[-1].strip("/").partition("/")
-    if path and path.rpartition("/")[2] != "mcp":
-        raise BadInput("--url names a searchport endpoint, whose address ends in /mcp; give pages with --urls")
 
 
 def output_option(help: str) -> click.Option:
