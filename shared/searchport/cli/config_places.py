@@ -12,12 +12,9 @@ from searchport.api.variables import config_file, read_env_file
 from searchport.cli.config_names import NAMES, OVERRIDABLE_PARAMETERS, PARAMETERS
 from searchport.cli.environment import run, variables
 from searchport.cli.stacks import Stack
-from searchport.errors import BadInput, SearchportError
+from searchport.errors import SearchportError
 
 T = TypeVar("T")
-
-# The most that a parameter of SSM's free tier holds.
-_SSM_VALUE_BYTES = 4096
 
 
 class Place(Protocol):
@@ -103,9 +100,6 @@ class SsmPath:
         return self._stack.secrets()
 
     def save(self, name: str, value: str) -> None:
-        # SSM's own refusal would repeat the value.
-        if len(value.encode()) > _SSM_VALUE_BYTES:
-            raise BadInput(f"{name} is longer than the {_SSM_VALUE_BYTES:,} bytes that SSM holds")
         self._stack.put_secret(name, value)
 
     def remove(self, name: str) -> None:

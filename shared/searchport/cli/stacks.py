@@ -12,7 +12,7 @@ import click
 from searchport.api.client import Searchport
 from searchport.cli.env_file import env_file_option
 from searchport.cli.environment import run, variables
-from searchport.errors import SearchportError
+from searchport.errors import BadInput, SearchportError
 from searchport.util.aws import Aws
 from searchport.util.text import clip, one_line
 
@@ -26,6 +26,8 @@ _OPTIONS = {
 }
 # A little over the job function's own time limit.
 _INVOKE_SECONDS = 310
+# The most that a parameter of SSM's free tier holds.
+_SSM_VALUE_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,9 @@ class Stack:
             return {each["Name"].rpartition("/")[2]: each["Value"] for each in pages.search("Parameters")}
 
     def put_secret(self, name: str, value: str) -> None:
+        # SSM's own refusal would repeat the value.
+        if len(value.encode()) > _SSM_VALUE_BYTES:
+            raise BadInput(f"{name} is longer than the {_SSM_VALUE_BYTES:,} bytes that SSM holds")
         path = self._path_of(name)
         with aws_errors(f"write {path} to SSM"):
             self.client("ssm").put_parameter(Name=path, Value=value, Type="SecureString", Overwrite=True)
