@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 # Brotli is undone too, since some servers send it unasked. It is not asked for, so that its library is seldom loaded.
 ACCEPT_ENCODING = "gzip"
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+_GZIP_MAGIC = b"\x1f\x8b"
+# Each member costs a copy of the rest of its chunk.
+_MAX_GZIP_MEMBERS = 10_000
 
 
 class BodyTooLarge(Exception):
@@ -25,6 +28,29 @@ class _Decompressor(Protocol):
     def eof(self) -> bool: ...
 
     def decompress(self, data: bytes, /, max_length: int) -> bytes: ...
+
+
+class _Gzip:
+    """zlib stops after one member, but a body may be several in a row. Anything else that follows is ignored."""
+
+    def __init__(self) -> None:
+        self._member = zlib.decompressobj(_GZIP_OR_ZLIB)
+        self._members = 1
+
+    @property
+    def eof(self) -> bool:
+        return self._member.eof
+
+    def decompress(self, data: bytes, /, max_length: int) -> bytes:
+        decoded = bytearray(self._member.decompress(data, max_length))
+        while self._member.eof and len(decoded) < max_length and self._member.unused_data.startswith(_GZIP_MAGIC):
+            self._members += 1
+            if self._members > _MAX_GZIP_MEMBERS:
+                raise zlib.error("the gzip data has too many members")
+            rest = self._member.unused_data
+            self._member = zlib.decompressobj(_GZIP_OR_ZLIB)
+            decoded += self._member.decompress(rest, max_length - len(decoded))
+        return bytes(decoded)
 
 
 class _Brotli:
@@ -72,7 +98,7 @@ async def read_body(response: "httpx.Response", limit: int) -> bytes:
 def _decompressor(content_encoding: str) -> _Decompressor | None:
     coding = content_encoding.strip().lower()
     if coding in ("gzip", "x-gzip", "deflate"):
-        return zlib.decompressobj(_GZIP_OR_ZLIB)
+        return _Gzip()
     if coding == "br":
         return _Brotli()
     return None

@@ -12,6 +12,7 @@ from searchport.errors import BadInput, PageError
 from searchport.pages.fetch.client import Fetcher
 from searchport.pages.fetch.visit import Visit
 from searchport.pages.formats.table import MAX_BYTES
+from searchport.util.bodies import read_body
 
 PUBLIC, OTHER, IPV6 = "93.184.216.34", "93.184.216.35", "2606:2800::1"
 URL = "https://a.example/"
@@ -234,6 +235,23 @@ async def test_the_limit_is_on_decoded_bytes(coding, compress):
     assert (await Web(reply(body=compress(page), content_encoding=coding)).get()).body == page
     bomb = compress(bytes(MAX_BYTES + 1))
     assert "too large" in str(await Web(reply(body=bomb, content_encoding=coding)).failure())
+
+
+@pytest.mark.parametrize("chunk_size", [1, 7, 1000])
+async def test_every_member_of_a_gzip_body_is_read_and_padding_is_ignored(chunk_size):
+    body = gzip.compress(b"high ") + gzip.compress(b"") + gzip.compress(b"tide") + b"\0\0\n"
+
+    async def chunks():
+        for start in range(0, len(body), chunk_size):
+            yield body[start : start + chunk_size]
+
+    response = httpx.Response(200, content=chunks(), headers={"content-encoding": "gzip"})
+    assert await read_body(response, 100) == b"high tide"
+
+
+async def test_the_members_of_a_gzip_body_share_its_limit():
+    members = gzip.compress(bytes(MAX_BYTES // 2), 1) * 3
+    assert "too large" in str(await Web(reply(body=members, content_encoding="gzip")).failure())
 
 
 @pytest.mark.parametrize(("path", "kind"), [("a", "application/pdf"), ("a", ""), ("a.PDF", "text/plain")])
