@@ -155,6 +155,8 @@ async def test_search_many_runs_in_parallel_shows_a_url_once_and_survives_a_fail
     assert bad["query"] == "bad" and "refused" in bad["error"]
     assert "earlier query" in notes(third)
     assert asyncio.get_running_loop().time() < 0.09
+    repeated = await product.text("search_many", queries=["a", "b", "c"])
+    assert "earlier query" in repeated and "No results" not in repeated
     assert "Query: bad\nFailed: serper: refused" in await product.text("search_many", queries=["a", "bad"])
     assert "refused" in await product.error("search_many", queries=["bad"])
     assert "at most 10" in await product.error("search_many", queries=list("abcdefghijk"))

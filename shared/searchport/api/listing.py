@@ -40,6 +40,8 @@ class Listing:
         self.passing = search.results
         self.shown: list[Result] = []
         self.offset = 0
+        # How many results an earlier query of the same call has shown.
+        self.repeats = 0
         self._withheld = 0
         self.keep(self.within_domains)
         self._refine_offsets = {id(result): position for position, result in enumerate(self.passing)}
@@ -92,6 +94,7 @@ class Listing:
             notes=tidy_notes(self.notes, self.link_notes(audience)),
             verbosity=verbosity,
             offset=self.offset,
+            repeats=self.repeats,
             **(self.blocks(verbosity) if with_blocks else {}),
         )
 

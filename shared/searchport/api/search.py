@@ -119,8 +119,9 @@ def _show_each_link_once(listings: list[Listing], window: Window) -> None:
         # The results of earlier pages stay, since they decide where this page begins.
         listing.keep(lambda result: result.rank < window.offset or identity(result) not in seen)
         listing.show_ranks(window)
-        if repeats := wanted - len(listing.shown):
-            listing.notes.append(f"{counted(repeats, 'result')} shown under an earlier query")
+        listing.repeats = wanted - len(listing.shown)
+        if listing.repeats:
+            listing.notes.append(f"{counted(listing.repeats, 'result')} shown under an earlier query")
         seen.update(map(identity, listing.shown))
 
 

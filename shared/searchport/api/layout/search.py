@@ -24,7 +24,7 @@ def search_text(page: SearchPage, *, gallery: bool = False) -> str:
     lines = [*_answer_box(page.answer_box, numbers), *_knowledge_graph(page.knowledge_graph, numbers)]
     for number, result in numbered:
         lines += _result(number, result, fused=len(page.providers) > 1, gallery=gallery)
-    if not page.results and not page.left_out:
+    if not (page.results or page.left_out or page.repeats):
         lines.append("No results.")
     lines += _after_results(page, numbers)
     return "\n".join([*lines, *note_lines(page.notes), _footer(page)])

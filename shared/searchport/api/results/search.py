@@ -66,6 +66,8 @@ class SearchPage(Model):
     offset: int = internal(0)
     # How many results did not fit.
     left_out: int = internal(0)
+    # How many results an earlier query of the same call has shown.
+    repeats: int = internal(0)
 
 
 class FailedSearch(Model):
