@@ -6,6 +6,9 @@ import re
 import httpx
 import pytest
 
+from searchport.pages.document import Document
+from searchport.pages.find import Finder
+from searchport.pages.outline import Outline
 from tests.support.pdfs import pdf
 from tests.support.product import notes
 from tests.support.web import article, html
@@ -130,6 +133,13 @@ async def test_find_puts_a_terms_own_entry_first_and_says_when_a_string_is_absen
 async def test_find_ignores_case_spacing_and_marks_and_searches_what_was_trimmed(product, string, shown):
     (match,) = (await product.json("scrape", url=URL, find=[string]))["matches"]
     assert match["count"] == 1 and shown in match["passages"][0]["text"] and "](" not in match["passages"][0]["text"]
+
+
+def test_find_shows_trimmed_text_only_where_it_adds_to_the_main_text():
+    trimmed = "Path.mkdir()\nmkdir is slow on a network drive"
+    document = Document("", "Call `Path.mkdir(mode)` to make a folder.", trimmed=trimmed)
+    excerpts = Finder(document, Outline(document)).find("mkdir", 5).excerpts
+    assert [trimmed[each.start : each.end] for each in excerpts if each.trimmed] == ["mkdir is slow on a network drive"]
 
 
 async def test_a_passage_says_where_to_read_on(product):

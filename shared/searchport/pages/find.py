@@ -117,9 +117,15 @@ class Finder:
         for excerpt in candidates:
             if len(chosen) == most:
                 break
-            if not any(_overlap(excerpt, other) for other in chosen):
+            if not any(_overlap(excerpt, other) or self._only_repeats(excerpt, other) for other in chosen):
                 chosen.append(excerpt)
         return chosen
+
+    def _only_repeats(self, excerpt: Excerpt, other: Excerpt) -> bool:
+        """Whether trimmed text has no word that the main text's excerpt lacks, as a sidebar's entry has none."""
+        if other.trimmed or not excerpt.trimmed:
+            return False
+        return _words(self._trimmed[excerpt.start : excerpt.end]) <= _words(self._shown[other.start : other.end])
 
     def _weighed(self, match: re.Match[str], wanted: str) -> tuple[tuple[int, ...], Excerpt]:
         """A match's excerpt, and a key by which the most telling sorts first."""
@@ -197,6 +203,10 @@ def _word_boundary(text: str, offset: int) -> int:
     """The next break between words, so that no word or link target is cut. Text without spaces is cut anywhere."""
     rest_of_word = re.compile(rf"[!-~{_BLANK}]{{0,300}}").match(text, offset)
     return rest_of_word.end() if rest_of_word else offset
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", _LINK_TARGET.sub("", text).casefold()))
 
 
 def _overlap(one: Excerpt, other: Excerpt) -> bool:
