@@ -218,6 +218,18 @@ async def test_a_worker_that_cannot_start_is_named_as_the_cause(monkeypatch, pyt
         await read()
 
 
+async def test_a_spare_worker_has_finished_starting_when_the_read_returns(monkeypatch):
+    pool.stop_workers()
+    await read()
+    monkeypatch.setattr(pool, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(pool, "_START_SECONDS", 30)
+    await read(PAGE * 100)
+    assert len(workers()) == MAX_WORKERS
+    before = sum(map(cpu_seconds, workers()))
+    await asyncio.sleep(0.3)
+    assert sum(map(cpu_seconds, workers())) - before < 0.02
+
+
 def test_threads_with_loops_of_their_own_share_the_pool():
     texts = [f"paper {number}" for number in range(24)]
     with ThreadPoolExecutor(8) as threads:

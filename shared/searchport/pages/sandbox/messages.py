@@ -1,12 +1,15 @@
 """What a worker and its parent send each other, pickled, over the worker's standard input and output.
 
-The parent sends a `Request`. The worker answers with one or more `PageStarted`, then one `Reply`.
+A worker sends `READY` once, when it has started. Then the parent sends a `Request`, and the worker answers with
+one or more `PageStarted`, then one `Reply`.
 """
 
 from typing import NamedTuple
 
 from searchport.errors import PageFailure
 from searchport.pages.document import Document, ReadOptions
+
+READY = b"!"
 
 
 class Request(NamedTuple):

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 # Each read has a thread that waits for it. Threads are made only as they are needed.
 _MAX_THREADS = 256
+# A worker starts in about a tenth of this.
+_START_SECONDS = 1.0
 # Native code that is refused memory aborts, so that cannot be told from any other crash.
 _CRASHED = Refusal(PageFailure.TOO_LARGE, f"{OUT_OF_MEMORY}, or crashes the parser")
 
@@ -47,6 +49,7 @@ class Pool:
                 self.scheduler.cancel(ticket)
                 await asyncio.wait([reading])
 
+        await self._wait_for_spares(request.deadline)
         outcome = reading.result()
         if outcome is None:
             raise PageError(PageFailure.TIMEOUT, f"timed out: reading it took more than {seconds:.3g} s")
@@ -55,6 +58,13 @@ class Pool:
         if outcome.trace:
             log.warning("%s\n%s", outcome.message, outcome.trace)
         raise PageError(outcome.kind, outcome.message, try_reader=outcome.try_reader)
+
+    async def _wait_for_spares(self, deadline: float) -> None:
+        """A worker that was still starting would go on after the reply, and slow the next call on Lambda."""
+        loop = asyncio.get_running_loop()
+        starts = [loop.run_in_executor(self._threads, worker.wait_until_ready) for worker in self.scheduler.starting()]
+        if starts:
+            await asyncio.wait(starts, timeout=min(_START_SECONDS, deadline - time.monotonic()))
 
     def _read_blocking(self, ticket: Ticket, request: Request) -> Document | Refusal | None:
         """The outcome, or None if time ran out.

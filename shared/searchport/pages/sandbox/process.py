@@ -4,11 +4,12 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
 import searchport
-from searchport.pages.sandbox.messages import PageStarted, Reply, Request
+from searchport.pages.sandbox.messages import READY, PageStarted, Reply, Request
 
 # What an interpreter needs in order to start. Nothing else is passed on, so no credential is.
 _INHERITED = (
@@ -37,7 +38,7 @@ class WorkerDied(Exception):
 
 
 class Worker:
-    """Starts a process, and returns before it is ready. Only `kill` may be called while `exchange` is running."""
+    """Starts a process, and returns before it is ready. `kill` may be called while `exchange` is running."""
 
     def __init__(self) -> None:
         # Plain pipes, since multiprocessing needs /dev/shm, which Lambda lacks, and runs the program's main module.
@@ -54,6 +55,18 @@ class Worker:
         assert self._process.stdin and self._process.stdout
         self._requests = self._process.stdin
         self._replies = self._process.stdout
+        self._starting = threading.Lock()
+        # True until somebody has waited for it, however long ago it became ready.
+        self.may_be_starting = True
+
+    def wait_until_ready(self) -> None:
+        """Blocks until it has started, or has ended. Any thread may call this at any time."""
+        with self._starting:
+            if self.may_be_starting:
+                # A pipe that has been closed raises ValueError.
+                with suppress(OSError, ValueError):
+                    self._replies.read(len(READY))
+                self.may_be_starting = False
 
     def exchange(self, request: Request) -> Reply:
         """Blocks until the worker replies. Raises `WorkerDied` if it ends first."""
@@ -61,6 +74,7 @@ class Worker:
         try:
             pickle.dump(request, self._requests)
             self._requests.flush()
+            self.wait_until_ready()
             while True:
                 message = pickle.load(self._replies)
                 if isinstance(message, Reply):

@@ -54,6 +54,11 @@ class Scheduler:
             while len(self._idle) + len(self._running) < count:
                 self._idle.insert(0, Worker())
 
+    def starting(self) -> list[Worker]:
+        """The idle workers that may not be ready yet."""
+        with self._changed:
+            return [worker for worker in self._idle if worker.may_be_starting]
+
     def acquire(self, ticket: Ticket) -> Worker | None:
         """Blocks until the ticket has a worker, which `release` must get back. None means that it was cancelled."""
         with self._changed:

@@ -15,7 +15,7 @@ from searchport.pages.document import Document
 from searchport.pages.formats.source import LAYOUT, Supervision
 from searchport.pages.formats.table import HTML, extract
 from searchport.pages.sandbox import limits
-from searchport.pages.sandbox.messages import PageStarted, Refusal, Reply, Request
+from searchport.pages.sandbox.messages import READY, PageStarted, Refusal, Reply, Request
 from searchport.util.startup import paused_gc
 
 # A reader that can stop early does so after this share of its time, which leaves the rest for sending its text.
@@ -43,6 +43,8 @@ def main() -> None:
         threading.Thread(target=limits.watch_memory, args=(busy,), daemon=True).start()
     with paused_gc():
         HTML.load()
+    replies.write(READY)
+    replies.flush()
 
     while True:
         _serve(requests.get(), replies, busy)
