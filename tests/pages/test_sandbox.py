@@ -226,7 +226,7 @@ async def test_a_spare_worker_has_finished_starting_when_the_read_returns(monkey
     await read(PAGE * 100)
     assert len(workers()) == MAX_WORKERS
     before = sum(map(cpu_seconds, workers()))
-    await asyncio.sleep(0.3)
+    await asyncio.to_thread(time.sleep, 0.3)
     assert sum(map(cpu_seconds, workers())) - before < 0.02
 
 
