@@ -60,6 +60,10 @@ def _repeated(read, pieces=_PIECES, before=""):
     return run
 
 
+def _unknown_arguments(count):
+    read_request(SearchRequest, {"query": "tides"} | dict.fromkeys(map(str, range(count)), 1))
+
+
 def _argument(name, before="", model=SearchRequest):
     return _repeated(lambda text: read_request(model, {name: text}), before=before)
 
@@ -107,7 +111,7 @@ PARSERS = {
     "a list of domains": (MB, _argument("include_domains")),
     "a list in brackets": (MB, _argument("include_domains", "[")),
     "a list of links": (MB, _argument("links", model=ResolveRequest)),
-    "unknown arguments": (80_000, lambda n: read_request(SearchRequest, dict.fromkeys(map(str, range(n)), 1))),
+    "unknown arguments": (80_000, _unknown_arguments),
     "tidying a path": (7900, _repeated(urls.tidy, _URL_PIECES, URL)),
     "tidying a host": (7900, _repeated(urls.tidy, _URL_PIECES, "https://")),
     "a canonical URL": (7900, _repeated(urls.canonical, _URL_PIECES, URL)),
