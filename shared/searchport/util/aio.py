@@ -27,9 +27,11 @@ async def compute(work: Callable[[], T], *, chars: int) -> T:
 
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:
     """Like `asyncio.gather`, but one failure stops the rest: nothing may be left running when Lambda freezes."""
-    tasks = [asyncio.ensure_future(each) for each in work]
-    if not tasks:
-        return []
+    awaitables = list(work)
+    # Most often there is just one, and a task for it would cost turns of the event loop.
+    if len(awaitables) < 2:
+        return [await each for each in awaitables]
+    tasks = [asyncio.ensure_future(each) for each in awaitables]
     try:
         return await asyncio.gather(*tasks)
     except BaseException:
