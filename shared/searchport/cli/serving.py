@@ -8,7 +8,7 @@ import click
 from searchport.api.client import Searchport
 from searchport.cli.env_file import env_file_option
 from searchport.cli.environment import run, variables
-from searchport.util.startup import import_sdk, paused_gc
+from searchport.util.startup import import_sdk, paused_gc, tune_for_server
 
 # The variable that each option sets.
 _VARIABLES = {
@@ -34,6 +34,7 @@ def serve(**options: object) -> None:
 
 
 async def _serve(client: Searchport) -> None:
+    tune_for_server()
     with paused_gc():
         import_sdk()
         from searchport.server.local import serve_http, serve_stdio

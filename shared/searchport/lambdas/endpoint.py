@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from searchport.util.startup import import_sdk, paused_gc
+from searchport.util.startup import import_sdk, paused_gc, tune_for_server
 
 if TYPE_CHECKING:
     from searchport.api.client import Searchport
@@ -18,6 +18,7 @@ Handler = Callable[[dict[str, Any], Any], dict[str, Any]]
 
 def endpoint_handler(variables: Mapping[str, str]) -> Handler:
     """The function's handler, for its environment."""
+    tune_for_server()
     with paused_gc():
         import_sdk()
         from searchport.api.client import Searchport

@@ -6,6 +6,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# New objects between two looks for garbage. Python's own default is 700, or 2,000 since 3.13.
+_OBJECTS_A_COLLECTION = 10_000
+
 
 @contextmanager
 def paused_gc() -> Iterator[None]:
@@ -16,6 +19,11 @@ def paused_gc() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def tune_for_server() -> None:
+    """A call makes hundreds of objects that end with it, so by default most calls would pay for a collection."""
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
 
 
 def tune_for_command() -> None:
