@@ -32,6 +32,11 @@ def letters(text: str) -> str:
     return _NOT_A_LETTER.sub("", _SCRIPT_TAG.sub("", text)).casefold()
 
 
+def have_same_letters(one: str, other: str) -> bool:
+    """Whether one text is the other in another order, with nothing lost or added."""
+    return sorted(letters(one)) == sorted(letters(other))
+
+
 def block_text(block: Block) -> str:
     cells = (cell for row in block.rows for cell in row)
     return " ".join([block.marker, block.text, *cells]).strip()

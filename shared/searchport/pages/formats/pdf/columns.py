@@ -2,8 +2,8 @@
 
 from functools import reduce
 
-from searchport.pages.formats.pdf.blocks import Block, letters
-from searchport.pages.formats.pdf.geometry import Box, Run, column_edges, line_text, lines_of, runs_in
+from searchport.pages.formats.pdf.blocks import Block, have_same_letters
+from searchport.pages.formats.pdf.geometry import Run, column_edges, line_box, line_text, lines_of, runs_in
 from searchport.pages.formats.pdf.paragraphs import join_lines
 
 # A column of prose has at least this many lines, of at least this many words.
@@ -40,8 +40,7 @@ def _columns(block: Block, runs: list[Run]) -> tuple[list[Run], list[Run]] | Non
     right = [run for run in own if run.box.left >= edges[1]]
     if not (_is_prose(left) and _is_prose(right)):
         return None
-    same_text = sorted(letters(block.text)) == sorted(letters(line_text(own)))
-    return (left, right) if same_text else None
+    return (left, right) if have_same_letters(block.text, line_text(own)) else None
 
 
 def _is_prose(column: list[Run]) -> bool:
@@ -51,13 +50,9 @@ def _is_prose(column: list[Run]) -> bool:
 def _goes_on(left: list[Run], block: Block, right: list[Run]) -> bool:
     if block.kind != "paragraph" or block.box is None:
         return False
-    gap = block.box.top - _box(left).bottom
-    return abs(gap) < left[0].size / 2 and block.box.right < _box(right).left
-
-
-def _box(runs: list[Run]) -> Box:
-    return reduce(Box.joined, (run.box for run in runs))
+    gap = block.box.top - line_box(left).bottom
+    return abs(gap) < left[0].size / 2 and block.box.right < line_box(right).left
 
 
 def _paragraph(column: list[Run]) -> Block:
-    return Block("paragraph", reduce(join_lines, map(line_text, lines_of(column))), box=_box(column))
+    return Block("paragraph", reduce(join_lines, map(line_text, lines_of(column))), box=line_box(column))

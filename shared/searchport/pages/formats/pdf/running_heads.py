@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from searchport.pages.formats.pdf.blocks import Block, block_text, letters
+from searchport.pages.formats.pdf.blocks import Block, block_text, have_same_letters, letters
 from searchport.pages.formats.pdf.geometry import Line, Run, line_box, line_text, lines_of
 from searchport.pages.formats.pdf.page import Page
 
@@ -155,7 +155,7 @@ def _remove(head: _Head) -> bool:
     """Takes the line out of the page, unless it is part of a table or a listing, or all that the page has."""
     blocks = head.page.blocks
     own = [block for block in blocks if block.kind not in ("table", "code") and _is_level(block, head.line)]
-    if own and sorted(letters(" ".join(block_text(block) for block in own))) == sorted(letters(line_text(head.line))):
+    if own and have_same_letters(" ".join(map(block_text, own)), line_text(head.line)):
         rest = [block for block in blocks if not any(block is each for each in own)]
         head.page.blocks = rest or blocks
         return bool(rest)

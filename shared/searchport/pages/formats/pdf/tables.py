@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from itertools import pairwise
 
-from searchport.pages.formats.pdf.blocks import Block, block_text, letters
+from searchport.pages.formats.pdf.blocks import Block, block_text, have_same_letters, letters
 from searchport.pages.formats.pdf.geometry import Line, Run, column_edges, lines_of, runs_in
 
 # A number, or what a comparison has in its place.
@@ -65,7 +65,7 @@ def _sparse_table(header: Block, body: Block, runs: list[Run]) -> Block | None:
 
 
 def _has_same_text(table: Block, originals: list[Block]) -> bool:
-    return sorted(letters(block_text(table))) == sorted(letters(" ".join(map(block_text, originals))))
+    return have_same_letters(block_text(table), " ".join(map(block_text, originals)))
 
 
 def _is_next_piece(above: Block, below: Block) -> bool:
