@@ -11,13 +11,12 @@ from dataclasses import dataclass, field
 from searchport.errors import StoreError
 from searchport.store.codec import load
 from searchport.store.protocol import Store, digest
-from searchport.util.clock import MINUTE, Clock
+from searchport.util.clock import MAX_CLOCK_SKEW, MINUTE, Clock
 
 _GROUP = "recent"
 _NAME = "links"
 # Longer than a search is cached by default.
 _KEEP_SECONDS = 15 * MINUTE
-_MAX_CLOCK_SKEW = MINUTE
 # Every search pays for reading it, by its size.
 MOST_LINKS = 100
 
@@ -33,7 +32,7 @@ class Resolutions:
 
     def covers(self, created: float) -> bool:
         """Whether they include all that was resolved of a search made at that time."""
-        return self.since + _MAX_CLOCK_SKEW < created
+        return self.since + MAX_CLOCK_SKEW < created
 
     def of(self, links: list[str]) -> dict[str, str]:
         return {link: target for link in links if (target := self.targets.get(digest(link)))}

@@ -13,7 +13,7 @@ from searchport.store.codec import load
 from searchport.store.memory import LruCache
 from searchport.store.protocol import Store
 from searchport.util.aio import both, gather
-from searchport.util.clock import DAY, MINUTE, Clock
+from searchport.util.clock import DAY, MAX_CLOCK_SKEW, MINUTE, Clock
 from searchport.util.text import bare_id
 
 RESULTS_GROUP = "result"
@@ -23,7 +23,6 @@ _INCOMPLETE_SECONDS = MINUTE
 _IN_MEMORY_SECONDS = MINUTE
 # Memory is bounded by results, so that a few long searches cannot take much more of it than many short ones.
 _RESULTS_PER_SEARCH = 10
-_MAX_CLOCK_SKEW = MINUTE
 _FIRST_POLL_SECONDS = 0.02
 _MAX_POLL_SECONDS = 0.25
 
@@ -154,7 +153,7 @@ class SearchCache:
 
     def _is_current(self, outcome: StoredSearch | None) -> bool:
         # One that is dated in the future was made before the clock stepped back, so its age is unknown.
-        return outcome is not None and outcome.created - _MAX_CLOCK_SKEW <= self._clock() < self._expiry(outcome)
+        return outcome is not None and outcome.created - MAX_CLOCK_SKEW <= self._clock() < self._expiry(outcome)
 
     def _expiry(self, outcome: StoredSearch) -> float:
         """When the search stops answering its query. Its `search_id` lasts longer."""

@@ -7,6 +7,8 @@ Clock = Callable[[], float]
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+# How far two instances' clocks are taken to differ at most.
+MAX_CLOCK_SKEW = MINUTE
 
 
 def moment(seconds: float) -> datetime:
